@@ -1,0 +1,3 @@
+from feedwarden.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Ways to run a model by name: on Triton or in this process."""

@@ -1,0 +1,1 @@
+"""The models: a batch in, a result per item out."""

@@ -1,0 +1,1 @@
+"""Sentiment, offence and hate in comments."""

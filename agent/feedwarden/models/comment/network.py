@@ -1,0 +1,68 @@
+"""The fine-tuned encoder in PyTorch, which only training and the one-time export import."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from transformers import AutoModel
+
+OUTPUTS = 5
+"""Logits: negative, neutral, positive, offensive, hate."""
+TOKEN_RANK = 32
+
+
+class CommentNetwork(nn.Module):
+    """Any Hugging Face encoder with mean pooling and one linear head for all tasks.
+
+    The base model's embedding table stays frozen. A low-rank offset per token is learnt instead,
+    which is small enough to ship and gives romanised word pieces meanings of their own.
+    """
+
+    def __init__(self, base: str, revision: str | None = None) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(base, revision=revision, dtype=torch.float32)
+        if getattr(self.encoder, "pooler", None) is not None:
+            self.encoder.pooler = None
+        table = self.encoder.get_input_embeddings().requires_grad_(False)
+        self.token_offsets = nn.Embedding(table.num_embeddings, TOKEN_RANK, sparse=True)
+        self.token_projection = nn.Linear(TOKEN_RANK, table.embedding_dim, bias=False)
+        self.head = nn.Linear(self.encoder.config.hidden_size, OUTPUTS)
+        nn.init.zeros_(self.token_offsets.weight)
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        embedded = self.encoder.get_input_embeddings()(input_ids)
+        embedded = embedded + self.token_projection(self.token_offsets(input_ids))
+        states = self.encoder(inputs_embeds=embedded, attention_mask=attention_mask)[0]
+        mask = attention_mask.unsqueeze(-1).to(states.dtype)
+        logits: Tensor = self.head((states * mask).sum(1) / mask.sum(1))
+        return logits
+
+    def trained(self) -> dict[str, nn.Parameter]:
+        return {name: each for name, each in self.named_parameters() if each.requires_grad}
+
+    def save_changes(self, path: Path, untrained: "CommentNetwork") -> None:
+        """Store each matrix as its int8 difference from the base model, without unchanged rows."""
+        start, tensors = untrained.trained(), {}
+        for name, parameter in self.trained().items():
+            value = parameter.detach().cpu()
+            if value.ndim == 1 or name.startswith(("head", "token_projection")):
+                tensors[name] = value
+                continue
+            change = value - start[name].detach()
+            rows = change.any(dim=1).nonzero()[:, 0]
+            scale = change[rows].abs().amax(dim=1, keepdim=True) / 127
+            tensors[f"{name}.rows"] = rows.int()
+            tensors[f"{name}.scale"] = scale
+            tensors[f"{name}.change"] = (change[rows] / scale).round().to(torch.int8)
+        save_file(tensors, path)
+
+    @torch.no_grad()
+    def load_changes(self, path: Path) -> None:
+        tensors = load_file(path)
+        for name, parameter in self.trained().items():
+            if name in tensors:
+                parameter.copy_(tensors[name])
+            else:
+                change = tensors[f"{name}.change"] * tensors[f"{name}.scale"]
+                parameter[tensors[f"{name}.rows"].long()] += change

@@ -1,0 +1,1 @@
+"""Text features that several models share."""

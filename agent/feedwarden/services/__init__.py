@@ -1,0 +1,1 @@
+"""Kafka, Redis, Triton and Prometheus on this machine, without root or Docker."""

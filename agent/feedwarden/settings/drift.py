@@ -1,0 +1,7 @@
+"""Settings of drift detection."""
+
+from feedwarden.settings.section import Section
+
+
+class DriftSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of the image model."""
+
+from feedwarden.settings.section import Section
+
+
+class ImageSettings(Section):
+    pass

@@ -1,0 +1,98 @@
+"""Fine-tune a Hugging Face encoder for sentiment, offence and hate at once."""
+
+import math
+import random
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import torch
+from torch import Tensor, nn
+from transformers import AutoTokenizer
+
+from feedwarden.models.comment.network import CommentNetwork
+from feedwarden_training.comments.examples import TASKS, Example
+from feedwarden_training.loop import best_device, fit, length_batches
+
+BATCH_TOKENS = 1536
+TYPICAL_BATCH_ROWS = 48
+TRAINING_TOKENS = 80
+SMALL_SET = 8600
+"""Sets up to this size are seen twice an epoch, so that the large ones do not drown them."""
+
+
+class FineTuning(msgspec.Struct, frozen=True):
+    base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    revision: str | None = None
+    epochs: int = 1
+    learning_rate: float = 1.2e-4
+    seed: int = 13
+
+
+def fine_tune(corpus: list[Example], options: FineTuning, weights: Path, checkpoint: Path) -> None:
+    """Train, and write what changed from the base model to `weights`."""
+    rng = random.Random(options.seed)
+    torch.manual_seed(options.seed)
+    device = best_device()
+    network = CommentNetwork(options.base, options.revision).to(device)
+    _disable_dropout(network)
+    tokenizer = AutoTokenizer.from_pretrained(options.base, revision=options.revision)
+    rows = _balanced(corpus)
+    ids = tokenizer([row.text for row in rows], truncation=True, max_length=TRAINING_TOKENS)[
+        "input_ids"
+    ]
+    lengths = [len(each) for each in ids]
+    batches = [
+        batch for _ in range(options.epochs) for batch in length_batches(lengths, BATCH_TOKENS, rng)
+    ]
+
+    def loss_of(batch: list[int]) -> Tensor:
+        padded = tokenizer.pad({"input_ids": [ids[row] for row in batch]}, return_tensors="pt")
+        logits = network(padded["input_ids"].to(device), padded["attention_mask"].to(device))
+        return _loss(logits.float(), [rows[row] for row in batch])
+
+    fresh = [*network.head.parameters(), *network.token_projection.parameters()]
+    body = [each for each in network.encoder.parameters() if each.requires_grad]
+    groups = [{"params": body, "lr": options.learning_rate}, {"params": fresh, "lr": 1e-3}]
+    optimizers = [
+        torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.99), fused=True),
+        torch.optim.SparseAdam(network.token_offsets.parameters(), lr=3e-3),
+    ]
+    fit(network, optimizers, batches, loss_of, checkpoint)
+    network.save_changes(weights, CommentNetwork(options.base, options.revision))
+
+
+def _disable_dropout(network: CommentNetwork) -> None:
+    """Dropout is costly on a CPU, and a run of an epoch or two does not overfit."""
+    for module in network.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0.0
+
+
+def _balanced(corpus: list[Example]) -> list[Example]:
+    sizes = Counter(example.source for example in corpus)
+    return corpus + [each for each in corpus if each.original and sizes[each.source] <= SMALL_SET]
+
+
+def _loss(logits: Tensor, rows: list[Example]) -> Tensor:
+    zero = torch.zeros_like(logits[:, :1])
+    by_task = (
+        logits[:, :3],
+        torch.cat([zero, logits[:, 3:4]], 1),
+        torch.cat([zero, logits[:, 4:]], 1),
+    )
+    total = logits.sum() * 0
+    for task, task_logits in zip(TASKS, by_task, strict=True):
+        known = {at: row.targets[task] for at, row in enumerate(rows) if task in row.targets}
+        if not known:
+            continue
+        targets = known.values()
+        # A class that a set never uses gets a prior near zero, which masks it.
+        priors = [[math.log(max(share, 1e-6)) for share in each.prior] for each in targets]
+        losses = nn.functional.cross_entropy(
+            task_logits[list(known)] + logits.new_tensor(priors),
+            torch.tensor([each.label for each in targets], device=logits.device),
+            reduction="none",
+        )
+        total = total + losses @ logits.new_tensor([each.weight for each in targets])
+    return total / TYPICAL_BATCH_ROWS
