@@ -8,7 +8,9 @@ from feedwarden.settings.section import Section
 class DriftSettings(Section):
     enabled: bool = True
     """Watch for drift. Workers pool their counts in Redis."""
-    window: int = Field(default=5000, ge=100)
+    history: str = "default"
+    """The name of the pooled counts. Change it to learn the reference afresh."""
+    window: int = Field(default=7000, ge=100)
     """How many of the latest posts of a kind are tested. Fewer than this in a day: no test."""
     reference: int = Field(default=10_000, ge=100)
     """The fewest earlier posts that they are compared with."""

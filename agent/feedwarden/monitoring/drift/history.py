@@ -110,6 +110,9 @@ class History(msgspec.Struct):
                 part = self.reference[near]
                 parts.append((part.counts, _weight(part, now, settings)))
                 posts += part.posts * parts[-1][1]
+            # A time of day that was never seen has no reference, except to carry on a finding.
+            if reach == 1 and not parts and not self.drifting:
+                return None
             if reach and posts >= settings.reference:
                 return _total(parts)
         return None

@@ -2,9 +2,9 @@
 
 from math import log
 
-EVIDENCE = 10.0
-"""The log-likelihood ratio that raises a finding: about 4.5 standard deviations."""
-TOLERATED = 0.6
+EVIDENCE = 8.0
+"""The log-likelihood ratio that raises a finding: about 4 standard deviations."""
+TOLERATED = 0.5
 """Chance is measured from `min_ratio ** TOLERATED`, since no real feed holds a share still."""
 
 

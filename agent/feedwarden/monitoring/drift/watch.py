@@ -30,7 +30,14 @@ class DriftWatch:
     def __init__(self, redis: Redis | None, settings: Settings) -> None:
         self._redis = redis
         self._settings = settings.drift
-        self._key = f"feedwarden:drift:1:{settings.topics.prefix}:{settings.kafka.group}"
+        self._key = ":".join(
+            (
+                "feedwarden:drift:1",
+                settings.topics.prefix,
+                settings.kafka.group,
+                settings.drift.history,
+            )
+        )
         self._copy = msgspec.msgpack.encode({})
         self._counted: Tally = {}
 

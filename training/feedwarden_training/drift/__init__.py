@@ -1,0 +1,1 @@
+"""Measure drift detection, on a simulated feed and on real posts."""
