@@ -32,6 +32,11 @@ class Post(msgspec.Struct, frozen=True, omit_defaults=True):
     created_at: str | int | float | None = None
     meta: Any = None
 
+    @property
+    def size(self) -> int:
+        """In characters, for bounding the memory of a batch."""
+        return len(self.text) + len(self.image or "")
+
 
 class WirePost(msgspec.Struct):
     """A post as producers may write it. Unknown fields are ignored."""

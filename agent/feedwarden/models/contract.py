@@ -24,6 +24,8 @@ class Hardware(msgspec.Struct, frozen=True):
     device: Device = "cpu"
     gpu: int = 0
     threads: int = 0
+    emulated: bool = False
+    """Run the GPU's files on the CPU, which exports and checks them where there is no GPU."""
 
 
 class Refusal(msgspec.Struct, frozen=True, tag=True, array_like=True):

@@ -12,9 +12,14 @@ class ModelSettings(Section):
     bundles: dict[Literal["comment", "headline", "comet", "image"], DirectoryPath] = {}
     """Bundles to use in place of the shipped ones, by model. Read where the models run."""
     device: Literal["cpu", "cuda"] = "cpu"
-    """Where `score` and the library run the models. On Triton, the instance group decides."""
+    """Where `score` and the library compute. On Triton, `cuda` refuses to load without a GPU."""
     threads: NonNegativeInt = 0
     """Threads per model. 0 uses every core the process may run on."""
+    shortcuts: bool = True
+    """False gives the comment model's slow reference: full precision, every tier for every text."""
+
+    def bundle_of(self, model: str) -> Path | None:
+        return next((path for name, path in self.bundles.items() if name == model), None)
 
 
 class TritonSettings(Section):

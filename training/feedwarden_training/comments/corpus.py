@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 import regex
 
+from feedwarden.models.comment.config import SENTIMENTS
 from feedwarden.models.text.normalize import normalize
 from feedwarden_training.comments import augment
 from feedwarden_training.comments.examples import (
-    SENTIMENTS,
     Example,
     Target,
     class_index,

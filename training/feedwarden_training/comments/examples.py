@@ -2,8 +2,8 @@
 
 import msgspec
 
-TASKS = ("sentiment", "offensive", "hate")
-SENTIMENTS = ("negative", "neutral", "positive")
+from feedwarden.models.comment.config import SENTIMENTS
+
 IMPLIED_WEIGHT = 0.3
 
 

@@ -10,13 +10,15 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoTokenizer
 
+from feedwarden.models.comment.config import TASKS
 from feedwarden.models.comment.network import CommentNetwork
-from feedwarden_training.comments.examples import TASKS, Example
+from feedwarden_training.comments.examples import Example
 from feedwarden_training.loop import best_device, fit, length_batches
 
 BATCH_TOKENS = 1536
 TYPICAL_BATCH_ROWS = 48
 TRAINING_TOKENS = 80
+EARLY_WEIGHT = 0.25
 SMALL_SET = 8600
 """Sets up to this size are seen twice an epoch, so that the large ones do not drown them."""
 
@@ -48,10 +50,13 @@ def fine_tune(corpus: list[Example], options: FineTuning, weights: Path, checkpo
 
     def loss_of(batch: list[int]) -> Tensor:
         padded = tokenizer.pad({"input_ids": [ids[row] for row in batch]}, return_tensors="pt")
-        logits = network(padded["input_ids"].to(device), padded["attention_mask"].to(device))
-        return _loss(logits.float(), [rows[row] for row in batch])
+        early, final = network(padded["input_ids"].to(device), padded["attention_mask"].to(device))
+        examples = [rows[row] for row in batch]
+        early_loss = _loss(early.float(), examples) + _imitation(early.float(), final.float())
+        return _loss(final.float(), examples) + EARLY_WEIGHT * early_loss
 
-    fresh = [*network.head.parameters(), *network.token_projection.parameters()]
+    added = (network.head, network.token_projection, network.head_early)
+    fresh = [each for module in added for each in module.parameters()]
     body = [each for each in network.encoder.parameters() if each.requires_grad]
     groups = [{"params": body, "lr": options.learning_rate}, {"params": fresh, "lr": 1e-3}]
     optimizers = [
@@ -74,15 +79,23 @@ def _balanced(corpus: list[Example]) -> list[Example]:
     return corpus + [each for each in corpus if each.original and sizes[each.source] <= SMALL_SET]
 
 
-def _loss(logits: Tensor, rows: list[Example]) -> Tensor:
+def _by_task(logits: Tensor) -> list[Tensor]:
     zero = torch.zeros_like(logits[:, :1])
-    by_task = (
-        logits[:, :3],
-        torch.cat([zero, logits[:, 3:4]], 1),
-        torch.cat([zero, logits[:, 4:]], 1),
-    )
+    return [logits[:, :3], *(torch.cat([zero, logits[:, at, None]], 1) for at in (3, 4))]
+
+
+def _imitation(early: Tensor, final: Tensor) -> Tensor:
+    """The early head learns the final head's answers, also for tasks that a row has no label for."""
+    losses = [
+        nn.functional.cross_entropy(student, teacher.softmax(1), reduction="sum")
+        for student, teacher in zip(_by_task(early), _by_task(final.detach()), strict=True)
+    ]
+    return torch.stack(losses).sum() / TYPICAL_BATCH_ROWS
+
+
+def _loss(logits: Tensor, rows: list[Example]) -> Tensor:
     total = logits.sum() * 0
-    for task, task_logits in zip(TASKS, by_task, strict=True):
+    for task, task_logits in zip(TASKS, _by_task(logits), strict=True):
         known = {at: row.targets[task] for at, row in enumerate(rows) if task in row.targets}
         if not known:
             continue

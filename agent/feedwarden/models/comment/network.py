@@ -5,10 +5,16 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from transformers import AutoModel
 
-OUTPUTS = 5
-"""Logits: negative, neutral, positive, offensive, hate."""
+from feedwarden.models.comment.config import OUTPUTS
+from feedwarden.models.onnx_export import Precision
+from feedwarden.models.text.encoder_export import (
+    load_encoder,
+    mean_pooled,
+    write_stages,
+    write_tokens,
+)
+
 TOKEN_RANK = 32
 
 
@@ -17,26 +23,36 @@ class CommentNetwork(nn.Module):
 
     The base model's embedding table stays frozen. A low-rank offset per token is learnt instead,
     which is small enough to ship and gives romanised word pieces meanings of their own.
+    A second head reads the first third of the layers, so that plain cases can stop there.
     """
 
     def __init__(self, base: str, revision: str | None = None) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(base, revision=revision, dtype=torch.float32)
+        self.encoder = load_encoder(base, revision)
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None
         table = self.encoder.get_input_embeddings().requires_grad_(False)
         self.token_offsets = nn.Embedding(table.num_embeddings, TOKEN_RANK, sparse=True)
         self.token_projection = nn.Linear(TOKEN_RANK, table.embedding_dim, bias=False)
         self.head = nn.Linear(self.encoder.config.hidden_size, OUTPUTS)
+        self.head_early = nn.Linear(self.encoder.config.hidden_size, OUTPUTS)
+        self.early_layers: int = max(1, self.encoder.config.num_hidden_layers // 3)
         nn.init.zeros_(self.token_offsets.weight)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of the early head, and of the final one."""
         embedded = self.encoder.get_input_embeddings()(input_ids)
         embedded = embedded + self.token_projection(self.token_offsets(input_ids))
-        states = self.encoder(inputs_embeds=embedded, attention_mask=attention_mask)[0]
-        mask = attention_mask.unsqueeze(-1).to(states.dtype)
-        logits: Tensor = self.head((states * mask).sum(1) / mask.sum(1))
-        return logits
+        output = self.encoder(
+            inputs_embeds=embedded, attention_mask=attention_mask, output_hidden_states=True
+        )
+        early = mean_pooled(output.hidden_states[self.early_layers], attention_mask)
+        return self.head_early(early), self.head(mean_pooled(output[0], attention_mask))
+
+    def token_table(self) -> Tensor:
+        table: Tensor = self.encoder.get_input_embeddings().weight
+        offsets: Tensor = self.token_projection(self.token_offsets.weight)
+        return table + offsets
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: each for name, each in self.named_parameters() if each.requires_grad}
@@ -66,3 +82,13 @@ class CommentNetwork(nn.Module):
             else:
                 change = tensors[f"{name}.change"] * tensors[f"{name}.scale"]
                 parameter[tensors[f"{name}.rows"].long()] += change
+
+
+@torch.no_grad()
+def build_export(
+    folder: Path, base: str, revision: str | None, changes: str, precision: Precision
+) -> None:
+    network = CommentNetwork(base, revision)
+    network.load_changes(Path(changes))
+    write_tokens(folder, base, revision, network.token_table())
+    write_stages(folder, network.encoder, [network.early_layers], precision)

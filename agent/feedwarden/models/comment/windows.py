@@ -1,0 +1,57 @@
+"""Cut a long text into windows, so that one abusive sentence is not lost in the rest."""
+
+from collections.abc import Iterator
+
+import regex
+
+from feedwarden.models.text.normalize import model_form, reveal
+
+WHOLE_CHARS = 300
+"""A text up to this length is one window."""
+WINDOW_CHARS = 200
+OVERLAP_CHARS = 50
+"""Where a sentence must be cut, so that a phrase at the cut is whole on one side."""
+_SENTENCE_END = regex.compile(r"(?<=[.!?…।。]) ")
+
+
+def windows(text: str) -> list[tuple[str, str]]:
+    """Each distinct window as a moderator should read it, and as the model reads it."""
+    found = {
+        form: passage
+        for passage in _cut(reveal(text))
+        # Naming its emoji can make a window many times longer.
+        for form in _cut(model_form(passage))
+        if form
+    }
+    return [(passage, form) for form, passage in found.items()]
+
+
+def _cut(text: str) -> Iterator[str]:
+    if len(text) <= WHOLE_CHARS:
+        yield text
+        return
+    window = ""
+    for sentence in _SENTENCE_END.split(text):
+        if window and len(window) + len(sentence) >= WINDOW_CHARS:
+            yield window
+            window = ""
+        if len(sentence) > WHOLE_CHARS:
+            yield from _overlapping(sentence)
+        else:
+            window = f"{window} {sentence}".lstrip()
+    if window:
+        yield window
+
+
+def _overlapping(sentence: str) -> Iterator[str]:
+    start = 0
+    while len(sentence) - start > WINDOW_CHARS:
+        end = _word_boundary(sentence, start + WINDOW_CHARS)
+        yield sentence[start:end].strip()
+        start = _word_boundary(sentence, end - OVERLAP_CHARS)
+    yield sentence[start:].strip()
+
+
+def _word_boundary(text: str, at: int) -> int:
+    space = text.rfind(" ", at - 30, at)
+    return at if space < 0 else space

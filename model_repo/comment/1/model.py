@@ -1,0 +1,5 @@
+from feedwarden.engines.backend import Backend
+
+
+class TritonPythonModel(Backend):
+    spec = "feedwarden.models.comment.spec:COMMENT"
