@@ -43,6 +43,18 @@ tests:
           - exp_labels: {severity: page, job: feedwarden, topic: images}
             exp_annotations: {summary: The oldest waiting post in images is 2m 0s old.}
 
+  - name: one post lost to retention pages
+    interval: 1m
+    input_series:
+      - {series: 'feedwarden_overtaken_posts_total{job="feedwarden", topic="images"}', values: 0x5 1x5}
+    alert_rule_test:
+      - {alertname: FeedwardenPostsExpired, eval_time: 5m}
+      - alertname: FeedwardenPostsExpired
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: page, job: feedwarden, topic: images}
+            exp_annotations: {summary: Kafka deleted posts in images before they were read.}
+
   - name: only the slow kind is reported
     interval: 1m
     input_series:

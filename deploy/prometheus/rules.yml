@@ -26,6 +26,12 @@ groups:
         annotations:
           summary: The oldest waiting post in {{ $labels.topic }} is {{ $value | humanizeDuration }} old.
 
+      - alert: FeedwardenPostsExpired
+        expr: sum by (job, topic) (increase(feedwarden_overtaken_posts_total[30m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: Kafka deleted posts in {{ $labels.topic }} before they were read.
+
       - alert: FeedwardenLatencyHigh
         expr: >
           histogram_quantile(0.95, sum by (job, kind, le) (rate(feedwarden_latency_seconds_bucket[5m])))

@@ -86,6 +86,7 @@ class Kafka(Service):
 
     name = "Kafka"
     ready_line = "Kafka Server started"
+    noise = r"$|\s+at "
 
     def __init__(
         self,

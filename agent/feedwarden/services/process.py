@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -58,8 +59,10 @@ class Process:
     def output(self) -> str:
         return self._log.read_text("utf-8", errors="replace")
 
-    def failure(self, summary: str) -> SetupError:
-        ending = "\n".join(f"  {line[:500]}" for line in self.output().splitlines()[-20:])
+    def failure(self, summary: str, noise: str = "$") -> SetupError:
+        """An error with the last lines of output, less those that start with the pattern."""
+        lines = [line for line in self.output().splitlines() if not re.match(noise, line)]
+        ending = "\n".join(f"  {line[:1000]}" for line in lines[-20:])
         return SetupError(f"{summary}. The end of its output:\n{ending}")
 
     def signal(self, number: int) -> None:

@@ -10,6 +10,7 @@ from tempfile import mkdtemp
 from typing import ClassVar, Self
 
 from feedwarden.cache_folder import cache_folder
+from feedwarden.errors import SetupError
 from feedwarden.services.ports import HOST, free_port, require_free
 from feedwarden.services.process import Command, Process
 from feedwarden.services.progress import console
@@ -24,6 +25,8 @@ class Service(ABC):
     name: ClassVar[str]
     ready_line: ClassVar[str]
     """What it logs once it serves."""
+    noise: ClassVar[str] = "$"
+    """A pattern for the lines of its log that would bury the cause of a failure."""
     start_seconds: ClassVar[float] = 180
 
     def __init__(self, port: int | None, folder: Path | None) -> None:
@@ -86,6 +89,9 @@ class Service(ABC):
         else:
             self.stop()
 
+    def failure(self, what: str) -> SetupError:
+        return self.process.failure(f"{self.name} {what}", self.noise)
+
     def __enter__(self) -> Self:
         try:
             self.start()
@@ -106,12 +112,12 @@ class Service(ABC):
     def _pending(self, seconds: float) -> str | None:
         """What it is busy with, or None once it serves."""
         if not self.running:
-            raise self.process.failure(f"{self.name} did not start")
+            raise self.failure("did not start")
         output = self.process.output()
         if self.ready_line in output:
             return None
         if seconds > self.start_seconds:
-            raise self.process.failure(f"{self.name} did not start in {self.start_seconds:.0f} s")
+            raise self.failure(f"did not start in {self.start_seconds:.0f} s")
         return self._activity(output)
 
 

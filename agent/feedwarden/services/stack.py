@@ -14,7 +14,7 @@ from feedwarden.services.redis import Redis
 from feedwarden.services.service import Service, start_together
 from feedwarden.services.triton import Triton
 from feedwarden.settings import Settings
-from feedwarden.settings.kafka import KafkaSettings
+from feedwarden.settings.kafka import KafkaSettings, TopicSettings
 from feedwarden.settings.serving import RedisSettings, TritonSettings
 
 
@@ -43,9 +43,12 @@ class Stack:
         self.settings = base.model_copy(
             update={
                 "kafka": KafkaSettings(brokers=self.kafka.address),
+                "topics": TopicSettings(),
                 "triton": TritonSettings(url=self.triton.address),
                 "redis": RedisSettings(url=SecretStr(self.redis.url)),
-                "worker": base.worker.model_copy(update={"host": HOST, "port": worker_port}),
+                "worker": base.worker.model_copy(
+                    update={"host": HOST, "port": worker_port, "shadow": None}
+                ),
             }
         )
         """`base`, with every connection replaced by one to these services."""
@@ -65,7 +68,7 @@ class Stack:
         """Raise `SetupError`, with its last output, if a service has died."""
         for service in self.services:
             if not service.running:
-                raise service.process.failure(f"{service.name} stopped")
+                raise service.failure("stopped")
 
     def watch(self) -> None:
         """Block until a service dies."""

@@ -42,6 +42,7 @@ class Triton(Service):
     name = "Triton"
     # Triton opens this port last, after every model has loaded, and exits if one cannot.
     ready_line = "Started Metrics Service"
+    noise = r'$|[|+"]|I\d{4} |.*(CUDA driver|CudaDriverHelper)'
     start_seconds = 3600
 
     def __init__(

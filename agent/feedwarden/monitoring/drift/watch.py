@@ -7,7 +7,6 @@ from collections import Counter
 
 import msgspec
 from redis import RedisError
-from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
 from feedwarden.engines.redis import open_redis
@@ -27,17 +26,11 @@ class DriftWatch:
     Redis comes back empty, that copy restores it.
     """
 
-    def __init__(self, redis: Redis | None, settings: Settings) -> None:
-        self._redis = redis
+    def __init__(self, settings: Settings) -> None:
+        self._redis = open_redis(settings.redis) if settings.redis.url.get_secret_value() else None
         self._settings = settings.drift
-        self._key = ":".join(
-            (
-                "feedwarden:drift:1",
-                settings.topics.prefix,
-                settings.kafka.group,
-                settings.drift.history,
-            )
-        )
+        deployment = (settings.topics.prefix, settings.kafka.group, settings.worker.shadow or "")
+        self._key = ":".join(("feedwarden:drift:1", *deployment, settings.drift.history))
         self._copy = msgspec.msgpack.encode({})
         self._counted: Tally = {}
 
@@ -66,6 +59,10 @@ class DriftWatch:
             histories = self._advanced(self._copy, fresh, now)
         self._copy = msgspec.msgpack.encode(histories)
         return histories
+
+    async def close(self) -> None:
+        if self._redis:
+            await self._redis.aclose()
 
     def _advanced(self, stored: bytes, fresh: Tally, now: float) -> Histories:
         try:
@@ -97,12 +94,10 @@ async def watch_drift(settings: Settings) -> None:
     """Run until cancelled."""
     if not settings.drift.enabled:
         await asyncio.Event().wait()
-    redis = open_redis(settings.redis)
-    watch = DriftWatch(redis, settings)
+    watch = DriftWatch(settings)
     try:
         while True:
             export(await watch.update(tally(), time.time()))
             await asyncio.sleep(settings.drift.interval)
     finally:
-        if redis:
-            await redis.aclose()
+        await watch.close()
