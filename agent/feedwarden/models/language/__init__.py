@@ -1,0 +1,1 @@
+"""Which language each word of a post is in."""
