@@ -16,7 +16,11 @@ class Source(msgspec.Struct, frozen=True):
 
 
 class DeadLetter(msgspec.Struct, frozen=True, kw_only=True):
-    """A refused record with its cause. `value` is the record in base64, unless it is too large."""
+    """A refused record with its cause.
+
+    `value` is the record in base64, unless it is too large to copy: then it is read from `source`.
+    `size` is its length in bytes, and null for a tombstone.
+    """
 
     version: Literal[1] = 1
     post_id: str | None
@@ -24,3 +28,4 @@ class DeadLetter(msgspec.Struct, frozen=True, kw_only=True):
     detail: str
     source: Source | None = None
     value: bytes | None = None
+    size: int | None = None

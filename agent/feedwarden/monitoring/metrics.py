@@ -33,6 +33,13 @@ VERSIONS = Counter(
 )
 ALERTS = Counter("feedwarden_alerts", "Alert records written.", ["kind", "rule"])
 DEAD_LETTERS = Counter("feedwarden_dead_letters", "Dead letters written.", ["cause"])
+SKIPPED = Counter("feedwarden_skipped_records", "Records that `input.skip` says are not posts.")
+OVERTAKEN = Counter(
+    "feedwarden_overtaken_posts", "Offsets that retention deleted before they were read.", ["topic"]
+)
+SHADOW_REFUSALS = Counter(
+    "feedwarden_shadow_refusals", "Posts that a shadow worker would have dead-lettered.", ["cause"]
+)
 
 LATENCY_SECONDS = BulkHistogram(
     "feedwarden_latency_seconds",

@@ -1,0 +1,48 @@
+"""Posts, decisions and dead letters as Kafka records, keyed by the post's id."""
+
+import msgspec
+from aiokafka import ConsumerRecord
+
+from feedwarden.errors import BadPost
+from feedwarden.events.dead_letter import DeadLetter, Source
+from feedwarden.events.post import Post, post_id_of
+from feedwarden.stream.producer import Record
+
+MAX_COPIED_BYTES = 512 * 2**10
+"""In base64 this still fits a topic with Kafka's default limit."""
+# A header, since an old timestamp would let retention delete a forwarded post at once.
+_ARRIVAL = "feedwarden-arrival"
+_MAX_DETAIL_CHARS = 500
+_encode = msgspec.json.Encoder().encode
+
+
+def keyed(post_id: str | None, event: msgspec.Struct) -> Record:
+    return None if post_id is None else post_id.encode(), _encode(event), []
+
+
+def forwarded(post: Post, source: ConsumerRecord) -> Record:
+    return post.id.encode(), _encode(post), [(_ARRIVAL, b"%d" % source.timestamp)]
+
+
+def arrival(record: ConsumerRecord) -> float:
+    """When the post first reached Kafka, in Unix seconds."""
+    for name, value in record.headers:
+        if name == _ARRIVAL and value and len(value) < 20 and value.isdigit():
+            return int(value) / 1000
+    return float(record.timestamp / 1000)
+
+
+def dead_letter(record: ConsumerRecord, fault: BadPost, post: Post | None = None) -> DeadLetter:
+    value = record.value
+    return DeadLetter(
+        post_id=post.id if post else post_id_of(value),
+        cause=fault.cause,
+        detail=fault.detail[:_MAX_DETAIL_CHARS],
+        source=Source(record.topic, record.partition, record.offset),
+        value=value if value is None or len(value) <= MAX_COPIED_BYTES else None,
+        size=None if value is None else len(value),
+    )
+
+
+def too_large_for(topic: str) -> BadPost:
+    return BadPost("too_large", f"the post is above `max.message.bytes` of {topic}")

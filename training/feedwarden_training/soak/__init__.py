@@ -1,0 +1,1 @@
+"""A long run of workers under faults, to show that no post is lost."""

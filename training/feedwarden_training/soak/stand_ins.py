@@ -1,0 +1,66 @@
+"""Models that cost next to nothing, for measuring delivery rather than labels.
+
+They obey markers in their input: `[hate]` scores high, `[raise]` raises, `[crash]` ends the process.
+"""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from feedwarden.models.bundle import SHIPPED, bundle_version
+from feedwarden.models.comment import spec as comment
+from feedwarden.models.contract import Hardware
+from feedwarden.settings import Settings
+
+
+class _StandIn:
+    name: str
+
+    def __init__(self, bundle: Path, settings: Settings, hardware: Hardware) -> None:
+        self.version = bundle_version(bundle, self.name)
+
+
+def _hate_in(text: str) -> float:
+    if "[raise]" in text:
+        raise ValueError(text)
+    if "[crash]" in text:
+        os._exit(1)
+    return 0.999 if "[hate]" in text else 0.001
+
+
+def _comment_result(hate: float) -> comment.CommentResult:
+    labels = {"sentiment": "neutral", "offensive": "not_offensive"}
+    scores = {
+        "sentiment": {"negative": 0.1, "neutral": 0.8, "positive": 0.1},
+        "offensive": {"offensive": 0.01, "not_offensive": 0.99},
+        "hate": {"hate": hate, "not_hate": round(1 - hate, 3)},
+    }
+    verdict = "hate" if hate > 0.5 else "not_hate"
+    return comment.CommentResult("en", False, [], {**labels, "hate": verdict}, scores, [], None)
+
+
+class StandInComment(_StandIn):
+    name = "comment"
+
+    def predict(self, items: Sequence[comment.Comment]) -> list[comment.CommentResult]:
+        return [_comment_result(_hate_in(item.text)) for item in items]
+
+
+COMMENT = replace(comment.COMMENT, implementation=f"{__name__}:StandInComment")
+STAND_INS = {"comment": COMMENT}
+
+
+def write_repository(folder: Path) -> Path:
+    """The shipped Triton repository's configuration, serving the stand-ins."""
+    for name in STAND_INS:
+        bundle = folder / name / "1" / "bundle"
+        bundle.mkdir(parents=True)
+        (bundle / "note.txt").write_text("A stand-in's version is the hash of this folder.\n")
+        shutil.copy(SHIPPED / name / "config.pbtxt", folder / name)
+        (bundle.parent / "model.py").write_text(
+            "from feedwarden.engines.backend import Backend\n\n\n"
+            f'class TritonPythonModel(Backend):\n    spec = "{__name__}:{name.upper()}"\n'
+        )
+    return folder
