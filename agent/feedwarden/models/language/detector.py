@@ -4,6 +4,7 @@ The likeliest language other than English is chosen first, letting any word be E
 A two-state Viterbi pass then divides the words between that language and English.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -14,7 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedwarden.events.decision import Span
-from feedwarden.models.language.evidence import TokenReader
+from feedwarden.models.language.evidence import (
+    CAPITALISED,
+    ENGLISH_WORD,
+    HASHTAG,
+    RARE,
+    TokenReader,
+)
 from feedwarden.models.language.tokens import tokens_of
 from feedwarden.models.language.word_model import STEPS_PER_NAT, WordModel
 
@@ -22,7 +29,7 @@ ENGLISH = "en"
 _CHARACTERS_AT_ONCE = 50_000
 
 # In nats. Chosen on the validation sets of `feedwarden evaluate language --split valid`.
-ENGLISH_WORD = 3.0
+BORROWING = 3.0
 """The cost of an English word in another language's text, when that language is chosen."""
 SWITCH = 2.5
 OTHER_THAN_ENGLISH = 1.5
@@ -31,11 +38,15 @@ HINT = 4.0
 ENGLISH_PART = 3.0
 """The evidence that makes part of a text English."""
 OTHER_PART = 6.0
-UNEXPECTED_PART = 16.0
+UNEXPECTED_PART = 10.0
 SHORT_TEXT_MARGIN = 2.0
 
 SHORT_TEXT_WORDS = 2
-NAME_WEIGHT = 0.2
+USUAL_WORDS = 10
+OFTEN_MIXED_EASE = 0.6
+"""Scales `SWITCH` and `ENGLISH_PART` for a language that is often mixed."""
+LOOKS_ENGLISH_WEIGHT = 0.3
+NAME_WEIGHT = 0.1
 """The share of a name's evidence that counts in the choice between English and the other."""
 
 
@@ -53,7 +64,7 @@ class LanguageDetector:
         self._reader = TokenReader(model)
         self._priors = np.array([0 if each.expected else UNEXPECTED for each in model.languages])
         self._priors[1:] += OTHER_THAN_ENGLISH
-        self._columns = {each.code: at for at, each in reversed(list(enumerate(model.languages)))}
+        self._columns = model.columns
 
     def detect(
         self, texts: Sequence[str], hints: Sequence[str | None] | None = None
@@ -70,33 +81,35 @@ class LanguageDetector:
         return detections
 
     def _detect(self, texts: Sequence[str], hints: Sequence[str | None]) -> list[Detection]:
-        by_text = [list(tokens_of(text)) for text in texts]
+        by_text = [tokens_of(text) for text in texts]
         tokens = [token for each in by_text for token in each]
-        costs, words, is_name = self._reader.read([token[0] for token in tokens])
+        costs, words, marks = self._reader.read([token[0] for token in tokens])
         text_of = np.repeat(np.arange(len(texts)), [len(each) for each in by_text])
         kept = np.flatnonzero(words)
-        costs, words, is_name, text_of = costs[kept], words[kept], is_name[kept], text_of[kept]
+        costs, words, marks, text_of = costs[kept], words[kept], marks[kept], text_of[kept]
         tokens = [tokens[at] for at in kept.tolist()]
         detections = [Detection(None, False, []) for _ in texts]
         if not tokens:
             return detections
         worded, starts, sizes = np.unique(text_of, return_index=True, return_counts=True)
+        is_name = _names(marks, starts, sizes)
 
         priors = np.tile(self._priors, (len(worded), 1))
         for row, at in enumerate(worded.tolist()):
             if (hint := hints[at]) and (code := re.split("[-_]", hint.lower())[0]) in self._columns:
                 priors[row, self._columns[code]] -= HINT
         # Whole steps add up exactly, so a text's neighbours in the batch cannot sway it.
-        or_english = np.minimum(costs, costs[:, :1] + np.uint8(ENGLISH_WORD * STEPS_PER_NAT))
+        or_english = np.minimum(costs, costs[:, :1] + np.uint8(BORROWING * STEPS_PER_NAT))
         halves = (words * (2 - is_name)).astype(np.uint16)[:, None]
         totals = np.add.reduceat(or_english * halves, starts, dtype=np.int32)
         totals = totals / (2 * STEPS_PER_NAT) + priors
         others = totals[:, 1:].argmin(axis=1) + 1
 
         own = costs[np.arange(len(tokens)), np.repeat(others, sizes)]
-        has_prose = np.repeat(np.add.reduceat(1 - is_name, starts, dtype=np.int32) > 1, sizes)
-        weights = np.where(is_name & has_prose, NAME_WEIGHT, 1) * words / STEPS_PER_NAT
-        leanings = ((costs[:, 0].astype(np.int16) - own) * weights).tolist()
+        weights = np.where(is_name, NAME_WEIGHT, 1) * words / STEPS_PER_NAT
+        leanings = (costs[:, 0].astype(np.int16) - own) * weights
+        leanings[(leanings < 0) & (marks & ENGLISH_WORD == 0)] *= LOOKS_ENGLISH_WEIGHT
+        by_token = leanings.tolist()
         handicaps = priors[np.arange(len(worded)), others] - priors[:, 0]
         counts = np.add.reduceat(words, starts, dtype=np.int32)
 
@@ -104,7 +117,7 @@ class LanguageDetector:
         for row, (at, start, end, other, handicap, count) in enumerate(
             zip(*(each.tolist() for each in columns), strict=True)
         ):
-            found = self._divided(tokens[start:end], leanings[start:end], other, handicap)
+            found = self._divided(tokens[start:end], by_token[start:end], other, handicap)
             if count > SHORT_TEXT_WORDS or found.code_mixed or self._is_clear(totals[row], found):
                 detections[at] = found
         return detections
@@ -114,13 +127,16 @@ class LanguageDetector:
     ) -> Detection:
         """`leanings` favour the other language over English, which leads by `handicap`."""
         language = self._languages[other]
-        gain, path = _best_path(leanings)
+        ease = OFTEN_MIXED_EASE if language.often_mixed else 1
+        gain, leads = _best_division(leanings, SWITCH * ease)
         whole = sum(leanings)
         needed = handicap + (OTHER_PART if language.expected else UNEXPECTED_PART)
-        has_english = gain - whole > ENGLISH_PART
-        if has_english and (gain > needed or whole > handicap) and any(path):
+        # A long text has more chances to hold a word that only looks English.
+        chance = math.log(max(1, len(leanings) / USUAL_WORDS))
+        has_english = gain - whole > (ENGLISH_PART + chance) * ease
+        if has_english and (gain > needed or whole > handicap) and gain > 0:
             spans, at = [], 0
-            for is_other, run in groupby(path):
+            for is_other, run in groupby(_path(leads, SWITCH * ease)):
                 first, at = tokens[at], at + len(list(run))
                 code = language.code if is_other else ENGLISH
                 spans.append(Span(first.start(), tokens[at - 1].end(), code))
@@ -135,21 +151,43 @@ class LanguageDetector:
         return bool(totals[rivals].min() - totals[own].min() > SHORT_TEXT_MARGIN)
 
 
-def _best_path(leanings: list[float]) -> tuple[float, list[bool]]:
-    """The best division of the words (True for the other language), and its lead on all English."""
-    english = other = 0.0
+def _names(
+    marks: NDArray[np.uint8], starts: NDArray[np.intp], sizes: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Hashtags, and capitalised words that are rare or have no other cause to be."""
+    capitalised = marks & CAPITALISED
+    in_title_case = np.add.reduceat(capitalised, starts, dtype=np.int32) > 0.75 * sizes
+    explained = np.repeat(in_title_case, sizes)
+    explained[starts] = True
+    is_name = (capitalised > 0) & ((marks & RARE > 0) | ~explained)
+    # The `of` in `Game of Thrones`.
+    is_inside = np.ones(len(marks), bool)
+    is_inside[starts] = is_inside[starts + sizes - 1] = False
+    is_name[1:-1] |= is_name[:-2] & is_name[2:] & is_inside[1:-1] & (marks[1:-1] & RARE == 0)
+    is_name |= marks & HASHTAG > 0
+    # With hardly another word, names are all that there is to go by.
+    has_prose = np.logical_or.reduceat(~is_name, starts) & (sizes > SHORT_TEXT_WORDS)
+    return is_name & np.repeat(has_prose, sizes)
+
+
+def _best_division(leanings: list[float], switch: float) -> tuple[float, list[float]]:
+    """Its lead on all English, and after each word the other language's lead on English."""
+    english = lead = 0.0
     leads = []
     for leaning in leanings:
-        lead = other - english
-        if lead > SWITCH:
-            english = other - SWITCH
-        elif lead < -SWITCH:
-            other = english - SWITCH
-        other += leaning
-        leads.append(other - english)
-    state = other > english
-    path = []
-    for lead in reversed(leads):
-        state = lead > (-SWITCH if state else SWITCH) if path else state
-        path.append(state)
-    return max(english, other), path[::-1]
+        if lead > switch:
+            english += lead - switch
+            lead = switch
+        elif lead < -switch:
+            lead = -switch
+        lead += leaning
+        leads.append(lead)
+    return english + max(lead, 0), leads
+
+
+def _path(leads: list[float], switch: float) -> list[bool]:
+    """By word, whether the best division gives it to the other language."""
+    path = [leads[-1] > 0]
+    for lead in leads[-2::-1]:
+        path.append(lead > (-switch if path[-1] else switch))
+    return path[::-1]

@@ -16,6 +16,10 @@ MOST_NATS_PER_WORD = 12.0
 MOST_NATS_PER_LETTER = 3.0
 COMMON_WORD_NATS = 9.0
 """A word that costs less than this is no name, even with a capital."""
+ENGLISH_WORD_NATS = 12.8
+"""A word that costs more than this in English merely looks English."""
+
+CAPITALISED, RARE, HASHTAG, ENGLISH_WORD = 1, 2, 4, 8
 
 
 class Evidence(NamedTuple):
@@ -24,9 +28,9 @@ class Evidence(NamedTuple):
     costs: NDArray[np.uint8]
     """By language: the steps by which it is less likely than the token's likeliest."""
     words: NDArray[np.uint8]
-    """How many words it counts for. None, for a number or laughter."""
-    is_name: NDArray[np.uint8]
-    """Or a hashtag. Every language quotes these."""
+    """How many words it counts for. Zero for a number or laughter."""
+    marks: NDArray[np.uint8]
+    """A sum of the flags above."""
 
 
 class TokenReader:
@@ -47,26 +51,29 @@ class TokenReader:
 
     def _computed(self, tokens: list[str]) -> NDArray[np.uint8]:
         table = np.zeros((len(tokens), self._width), np.uint8)
-        rows, starts, limits, counts, marked = [], [], [], [], []
         words: list[str] = []
+        facts = []
         for row, token in enumerate(tokens):
             plain = revealed(token)
             if own := words_of(plain):
-                letters = sum(map(len, own))
-                unspaced = language_by_script(own[0]) in UNSPACED
-                rows.append(row)
-                starts.append(len(words))
-                limits.append(MOST_NATS_PER_LETTER * letters * (2 if unspaced else 1))
-                counts.append(min((letters + 1) // 2, 100) if unspaced else 1)
-                # Letters spaced out across several words come back as one long unknown word.
-                marked.append(plain[0] == "#" or plain != plain.lower() or " " in token)
+                letters, count = sum(map(len, own)), 1
+                if (script := language_by_script(own[0])) in UNSPACED:
+                    count = min((letters + 1) // 2, 100)
+                    # A Han character is a word, while a lone kana is often part of a smiley.
+                    letters *= 4 if script == "zh" else 1
+                capitalised = letters > 1 and plain != plain.lower()
+                marks = HASHTAG if token[0] == "#" else CAPITALISED * capitalised
+                facts.append((row, len(words), len(own), letters, count, marks, " " in token))
                 words += own
         if words:
+            rows, starts, parts, letters_in, counts, flags, spaced = np.array(facts).T
             costs = np.add.reduceat(self._model.costs(words), starts)
-            least = costs.min(axis=1, keepdims=True)
-            most = np.minimum(limits, MOST_NATS_PER_WORD)[:, None]
-            table[rows, :-2] = np.rint(np.minimum(costs - least, most) * STEPS_PER_NAT)
-            table[rows, -2] = counts
-            is_tag = np.array([tokens[row][0] == "#" for row in rows])
-            table[rows, -1] = is_tag | np.array(marked) & (least[:, 0] > COMMON_WORD_NATS)
+            least = costs.min(axis=1)
+            most = np.minimum(MOST_NATS_PER_LETTER * letters_in, MOST_NATS_PER_WORD)
+            excess = np.minimum(costs - least[:, None], most[:, None])
+            table[rows, :-2] = np.rint(excess * STEPS_PER_NAT)
+            # Several words with their letters spaced out run together into one of no language.
+            table[rows, -2] = np.where(spaced & (least > ENGLISH_WORD_NATS), 0, counts)
+            is_english = costs[:, 0] < ENGLISH_WORD_NATS * parts
+            table[rows, -1] = flags + RARE * (least > COMMON_WORD_NATS) + ENGLISH_WORD * is_english
         return table

@@ -33,5 +33,7 @@ _SCRIPT = regex.compile(
 
 def language_by_script(word: str) -> str | None:
     """None for the scripts that many languages share."""
-    match = None if word.isascii() else _SCRIPT.search(word)
+    if word.isascii() or "\u0400" <= min(word) <= max(word) <= "\u04ff":
+        return None
+    match = _SCRIPT.search(word)
     return match.lastgroup if match else None

@@ -1,7 +1,7 @@
 """Cut raw text into tokens that keep their offsets, and read the words that a token stands for."""
 
 import re
-from collections.abc import Iterator
+from operator import itemgetter
 
 import regex
 
@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     r"|((?<![\w'’])[^\W\d_]([ .*_-])[^\W\d_](?:\2[^\W\d_](?!\w)){1,40}+"
     rf"|#?{_PART}(?:['’!*@]{{0,3}}+{_PART}){{0,5}}+)"
 )
+_UNDISGUISED = re.compile(r"#?[A-Za-zÀ-ıĹ-ľŁ-ňŊ-žȘ-ț'’]+|[Ѐ-џ]+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _UNREADABLE = regex.compile(r"[\d*@$]")
 _STRETCH = re.compile(r"(.)\1{2,}")
@@ -27,14 +28,14 @@ _EVERY_LANGUAGE = re.compile(
 )
 
 
-def tokens_of(text: str) -> Iterator[re.Match[str]]:
+def tokens_of(text: str) -> list[re.Match[str]]:
     """Links, handles and masks such as `<email>` are left out."""
-    return (match for match in _TOKEN.finditer(text) if match.lastindex)
+    return [match for match in _TOKEN.finditer(text) if match.lastindex]
 
 
 def revealed(token: str) -> str:
     """Empty for a code, a number, or a word with letters starred out."""
-    if token.isascii() and token.isalpha():
+    if _UNDISGUISED.fullmatch(token):
         return token
     plain = reveal(token)
     return "" if _UNREADABLE.search(plain) else plain
@@ -42,7 +43,7 @@ def revealed(token: str) -> str:
 
 def words_of(plain: str) -> list[str]:
     """In the form the lexicon holds. Laughter and the like belong to no language."""
-    folded = _STRETCH.sub(r"\1", plain.casefold())
+    folded = _STRETCH.sub(itemgetter(1), plain.casefold())
     if folded.isascii() and folded.isalpha():
         words = [folded]
     else:

@@ -20,6 +20,7 @@ STEPS_PER_NAT = 8
 """Costs, which are negative log probabilities, are stored as whole steps."""
 _PRIME = np.uint32(16777619)
 _UNSEEN_LETTER = 12 * STEPS_PER_NAT
+_COMMON_IN_ENGLISH, _DOUBT = 11.5, 2.5
 _BY_SCRIPT, _IMPOSSIBLE = 12.0, 1000.0
 
 
@@ -29,6 +30,8 @@ class Language(msgspec.Struct, frozen=True):
     code: str
     expected: bool
     """Whether feeds are presumed to hold it. Any other language needs more evidence."""
+    often_mixed: bool
+    """Whether English words are usual in it, so that fewer signs of them suffice."""
     spelling: int
     """Its column in the letter model."""
     unlisted: float
@@ -58,7 +61,9 @@ class WordModel:
             raise SetupError(f"{folder} is not a readable language model: {error}") from error
         self._spelling = np.array([each.spelling for each in self.languages])
         self._unlisted = np.array([each.unlisted for each in self.languages], np.float32)
-        self._column = {each.code: at for at, each in reversed(list(enumerate(self.languages)))}
+        self._doubt = np.array([_DOUBT * each.expected for each in self.languages], np.float32)
+        self.columns = {each.code: at for at, each in reversed(list(enumerate(self.languages)))}
+        """By code, the first language that has it."""
 
     def costs(self, words: Sequence[str]) -> NDArray[np.float32]:
         """In nats, by word and language. There must be a word."""
@@ -70,11 +75,14 @@ class WordModel:
         entries = np.arange(len(rows)) + np.repeat(first - counts.cumsum() + counts, counts)
         columns = self._tables["word_languages"][entries]
         known = self._tables["word_costs"][entries] / np.float32(STEPS_PER_NAT)
+        # An expected language lists every common English word that it shares, so its spelling
+        # overrates the others.
+        costs[rows[(columns == 0) & (known < _COMMON_IN_ENGLISH)]] += self._doubt
         costs[rows, columns] = np.minimum(known, costs[rows, columns])
         for row, word in enumerate(words):
             if code := language_by_script(word):
                 costs[row] = _IMPOSSIBLE
-                costs[row, self._column[code]] = _BY_SCRIPT
+                costs[row, self.columns[code]] = _BY_SCRIPT
         return costs
 
     def _spelling_costs(self, words: Sequence[str]) -> NDArray[np.float32]:
@@ -82,9 +90,10 @@ class WordModel:
         text = f" {' '.join(words)} "
         listed = self._tables["ngram_keys"]
         rows = np.full(len(text), -1)
-        for before, keys in enumerate(ngram_keys(text)):
-            at = np.minimum(np.searchsorted(listed, keys), len(listed) - 1)
-            np.copyto(rows[before:], at, where=listed[at] == keys)
+        for before, keys in reversed(list(enumerate(ngram_keys(text)))):
+            unsettled = np.flatnonzero(rows[before:] < 0)
+            at = np.minimum(np.searchsorted(listed, keys[unsettled]), len(listed) - 1)
+            rows[unsettled + before] = np.where(listed[at] == keys[unsettled], at, -1)
         steps = self._tables["ngram_costs"][rows[1:]]
         steps[rows[1:] < 0] = _UNSEEN_LETTER
         starts = np.cumsum([0, *(len(word) + 1 for word in words[:-1])])

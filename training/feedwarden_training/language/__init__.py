@@ -1,0 +1,1 @@
+"""Build and measure the language detector."""

@@ -1,0 +1,5 @@
+"""The `evaluate file` sub-command."""
+
+import typer
+
+evaluate = typer.Typer()
