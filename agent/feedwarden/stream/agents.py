@@ -20,7 +20,7 @@ from feedwarden.pipelines.decider import Decider
 from feedwarden.pipelines.fetch import ImageFetcher, is_inline
 from feedwarden.stream.delivery import Delivery, Output
 from feedwarden.stream.reader import Batch
-from feedwarden.stream.records import arrival, dead_letter, forwarded, too_large_for
+from feedwarden.stream.records import arrival, dead_letter, post_record, too_large_for
 from feedwarden.stream.topics import KAFKA_DEFAULT_BYTES
 
 _WAITING_BYTES = 32 * 2**20
@@ -58,7 +58,7 @@ class Router:
             if post is None:
                 metrics.SKIPPED.inc()
                 continue
-            topic, copy = topics[post.kind], forwarded(post, record)
+            topic, copy = topics[post.kind], post_record(post, record)
             if len(copy[1]) <= KAFKA_DEFAULT_BYTES:
                 output.forwarded[topic].append(copy)
                 continue

@@ -20,8 +20,11 @@ def keyed(post_id: str | None, event: msgspec.Struct) -> Record:
     return None if post_id is None else post_id.encode(), _encode(event), []
 
 
-def forwarded(post: Post, source: ConsumerRecord) -> Record:
-    return post.id.encode(), _encode(post), [(_ARRIVAL, b"%d" % source.timestamp)]
+def post_record(post: Post, source: ConsumerRecord | None = None) -> Record:
+    """`source` is the record that it is forwarded from."""
+    # A post's encoding leaves out an empty text, and a reader requires one.
+    value = _encode(post if post.text else msgspec.structs.asdict(post))
+    return post.id.encode(), value, [(_ARRIVAL, b"%d" % source.timestamp)] if source else []
 
 
 def arrival(record: ConsumerRecord) -> float:

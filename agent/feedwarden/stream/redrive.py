@@ -15,7 +15,7 @@ from feedwarden.inputs.mapping import post_reader
 from feedwarden.settings import Settings
 from feedwarden.stream.connection import admin_client, plain_consumer
 from feedwarden.stream.producer import Producer, Record
-from feedwarden.stream.records import keyed, too_large_for
+from feedwarden.stream.records import keyed, post_record, too_large_for
 from feedwarden.stream.tailing import partitions_of, read_until
 from feedwarden.stream.topics import KAFKA_DEFAULT_BYTES, Topics
 
@@ -108,7 +108,7 @@ class _Run:
         if post is None:
             self.tally.passed_over += 1
             return
-        topic, copy = self._topics.by_kind[post.kind], keyed(post.id, post)
+        topic, copy = self._topics.by_kind[post.kind], post_record(post)
         if len(copy[1]) <= KAFKA_DEFAULT_BYTES:
             self._records[topic].append(copy)
         elif self._producer and not await self._producer.write_if_it_fits(topic, copy):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from feedwarden.events.post import MAX_POST_BYTES, Post
 from feedwarden.settings import Settings
 from feedwarden.stream.producer import Producer, Record
-from feedwarden.stream.records import keyed
+from feedwarden.stream.records import post_record
 from feedwarden.stream.topics import Topics, ensure_topics
 
 _BATCH_POSTS = 2000
@@ -101,4 +101,4 @@ class _Backlog:
 
 
 def _record(post: Post | bytes) -> Record:
-    return keyed(post.id, post) if isinstance(post, Post) else (None, post, [])
+    return post_record(post) if isinstance(post, Post) else (None, post, [])

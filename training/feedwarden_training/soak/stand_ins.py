@@ -1,6 +1,6 @@
 """Models that cost next to nothing, for measuring delivery rather than labels.
 
-They obey markers in their input: `[hate]` scores high, `[raise]` raises, `[crash]` ends the process.
+Markers in the input steer them: `[hate]` scores high, `[raise]` raises, `[crash]` ends the process.
 """
 
 import os
@@ -8,10 +8,13 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from feedwarden.models.bundle import SHIPPED, bundle_version
 from feedwarden.models.comment import spec as comment
-from feedwarden.models.contract import Hardware
+from feedwarden.models.contract import Hardware, ModelSpec
+from feedwarden.models.headline import spec as headline
+from feedwarden.models.image import spec as image
 from feedwarden.settings import Settings
 
 
@@ -48,8 +51,33 @@ class StandInComment(_StandIn):
         return [_comment_result(_hate_in(item.text)) for item in items]
 
 
+class StandInHeadline(_StandIn):
+    name = "headline"
+
+    def predict(self, items: Sequence[headline.Headline]) -> list[headline.HeadlineResult]:
+        scores = {"polarity": {"left": 0.05, "center": 0.9, "right": 0.05}}
+        return [headline.HeadlineResult("center", True, scores) for _ in items]
+
+
+class StandInImage(_StandIn):
+    """Reads any bytes. It gives its own version as the image's text, so a stale result shows."""
+
+    name = "image"
+
+    def predict(self, items: Sequence[image.ImageItem]) -> list[image.ImageResult]:
+        judged = (_comment_result(_hate_in(item.content[:64].decode("latin-1"))) for item in items)
+        return [
+            image.ImageResult(
+                self.version, [], {"hate": each.labels["hate"]}, {"hate": each.scores["hate"]}, []
+            )
+            for each in judged
+        ]
+
+
 COMMENT = replace(comment.COMMENT, implementation=f"{__name__}:StandInComment")
-STAND_INS = {"comment": COMMENT}
+HEADLINE = replace(headline.HEADLINE, implementation=f"{__name__}:StandInHeadline")
+IMAGE = replace(image.IMAGE, implementation=f"{__name__}:StandInImage")
+STAND_INS: dict[str, ModelSpec[Any, Any]] = {spec.name: spec for spec in (COMMENT, HEADLINE, IMAGE)}
 
 
 def write_repository(folder: Path) -> Path:

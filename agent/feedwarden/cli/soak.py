@@ -1,0 +1,34 @@
+"""`feedwarden soak`."""
+
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+
+@commands.command()
+def soak(
+    posts: Annotated[int, typer.Option(min=1)] = 200_000,
+    faults: Annotated[int, typer.Option(min=1)] = 32,
+    seed: int = 1,
+) -> None:
+    """Stream posts through two workers on throw-away services while breaking things.
+
+    Exits 1 if any post is lost. The models are stand-ins that cost next to nothing.
+    """
+    from collections import Counter
+
+    from feedwarden_training.soak.run import soak
+
+    report = soak(posts, faults, seed)
+    print(f"{report.posts:,} posts, {len(report.faults)} faults, seed {seed}")
+    for fault, count in sorted(Counter(report.faults).items()):
+        print(f"  {count} x {fault}")
+    for breach, post_ids in report.breaches.items():
+        print(f"{breach}: {len(post_ids):,}", *sorted(post_ids)[:5])
+    print(f"repeated decisions: {report.duplicate_rate:.1%}")
+    print(f"alerts: {report.alert_records:,} records for {report.alerted_posts:,} posts")
+    print(f"dead-lettered posts: {report.dead_lettered:,}")
+    print(f"peak memory of a worker: {report.peak_worker_bytes / 1e6:.0f} MB")
+    raise typer.Exit(int(any(report.breaches.values())))
