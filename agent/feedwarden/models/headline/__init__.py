@@ -1,0 +1,1 @@
+"""Political polarity of headlines, with the translator and COMET that supply its knowledge."""

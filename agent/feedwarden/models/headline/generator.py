@@ -1,0 +1,116 @@
+"""Greedy generation with a converted sequence-to-sequence model, in int8 and without PyTorch."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import ctranslate2
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
+from feedwarden.models.bundle import digest
+from feedwarden.models.contract import Hardware
+from feedwarden.models.export import exported
+from feedwarden.models.headline.conversion import NETWORK, PIECES, TOKENIZER, VERSION
+from feedwarden.models.runtime import thread_count
+from feedwarden.settings.headlines import Seq2Seq
+
+MAX_INPUT_TOKENS = 192
+MAX_OUTPUT_TOKENS = 128
+_BATCH_TOKENS = 2048
+_END = "</s>"
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def export_name(source: Seq2Seq) -> str:
+    """A folder is known by its content, so that new weights in it are converted anew."""
+    folder = Path(source.model)
+    identity = digest(folder) if folder.is_dir() else (source.model, source.revision)
+    return f"seq2seq-{re.sub(r'[^A-Za-z0-9.-]', '', folder.name)}-{fingerprint(identity)}"
+
+
+def export_pretrained(source: Seq2Seq) -> Path:
+    builder = "feedwarden.models.headline.conversion:convert_pretrained"
+    return exported(export_name(source), builder, source.model, source.revision)
+
+
+def fill_prompt(prompt: str, text: str, relation: str = "") -> str:
+    """The text goes in last, so that braces in it stay text."""
+    return prompt.replace("{relation}", relation).replace("{text}", text)
+
+
+class _Vocabulary(Protocol):
+    def split(self, text: str, opening: str | None) -> list[str]: ...
+
+    def join(self, tokens: list[str]) -> str: ...
+
+
+class _HubVocabulary:
+    def __init__(self, path: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+
+    def split(self, text: str, opening: str | None) -> list[str]:
+        ids = self._tokenizer.encode(text, add_special_tokens=opening is None).ids
+        tokens = [*map(self._tokenizer.id_to_token, ids)]
+        return [opening, *tokens, _END] if opening else tokens
+
+    def join(self, tokens: list[str]) -> str:
+        ids = map(self._tokenizer.token_to_id, tokens)
+        return str(self._tokenizer.decode([each for each in ids if each is not None]))
+
+
+class _PieceVocabulary:
+    def __init__(self, path: Path) -> None:
+        self._pieces = SentencePieceProcessor(model_file=str(path))
+
+    def split(self, text: str, opening: str | None) -> list[str]:
+        return [*filter(None, [opening]), *self._pieces.encode(text, out_type=str), _END]
+
+    def join(self, tokens: list[str]) -> str:
+        return "".join(tokens).replace("▁", " ")
+
+
+class Generator:
+    """One model in memory, whatever the number of languages or prompts that it serves."""
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        self.version = (folder / VERSION).read_text()
+        self._vocabulary: _Vocabulary = (
+            _HubVocabulary(folder / TOKENIZER)
+            if (folder / TOKENIZER).exists()
+            else _PieceVocabulary(folder / PIECES)
+        )
+        on_gpu = hardware.device == "cuda" and not hardware.emulated
+        self._network = ctranslate2.Translator(
+            str(folder / NETWORK),
+            device="cuda" if on_gpu else "cpu",
+            device_index=hardware.gpu if on_gpu else 0,
+            intra_threads=thread_count(hardware),
+        )
+
+    def generate(
+        self,
+        prompts: Sequence[str],
+        source_token: str | None = None,
+        target_token: str | None = None,
+    ) -> list[str]:
+        forced = [target_token] if target_token else []
+        results = self._network.translate_batch(
+            [self._vocabulary.split(prompt, source_token) for prompt in prompts],
+            target_prefix=[forced] * len(prompts) if forced else None,
+            beam_size=1,
+            batch_type="tokens",
+            max_batch_size=_BATCH_TOKENS,
+            max_input_length=MAX_INPUT_TOKENS,
+            max_decoding_length=MAX_OUTPUT_TOKENS,
+        )
+        return [
+            self._vocabulary.join(each.hypotheses[0][len(forced) :]).strip() for each in results
+        ]

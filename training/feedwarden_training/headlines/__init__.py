@@ -1,0 +1,1 @@
+"""Recipes and measurements for the headline model, the translator and COMET."""

@@ -1,0 +1,30 @@
+"""Load the models that recipes and measurements call directly."""
+
+from pathlib import Path
+from typing import Any
+
+from feedwarden.models.bundle import shipped_bundle
+from feedwarden.models.contract import Hardware
+from feedwarden.models.headline.comet import CometModel
+from feedwarden.models.headline.translator import TranslatorModel
+from feedwarden.settings import Settings
+
+
+def hardware_of(settings: Settings) -> Hardware:
+    return Hardware(settings.models.device, threads=settings.models.threads)
+
+
+def bundle_in_use(name: str, settings: Settings) -> Path:
+    return settings.models.bundle_of(name) or shipped_bundle(name)
+
+
+def open_comet(settings: Settings) -> CometModel:
+    return CometModel(bundle_in_use("comet", settings), settings, hardware_of(settings))
+
+
+def open_translator(settings: Settings) -> TranslatorModel:
+    return TranslatorModel(shipped_bundle("translator"), settings, hardware_of(settings))
+
+
+def with_headlines(settings: Settings, **changes: Any) -> Settings:
+    return settings.model_copy(update={"headlines": settings.headlines.model_copy(update=changes)})
