@@ -6,10 +6,12 @@ from typing import TypeVar
 
 import msgspec
 
+from feedwarden.errors import SetupError
+
 T = TypeVar("T")
 
 
-class DataError(ValueError):
+class DataError(SetupError):
     """A data folder is missing a file, or a file holds a row that cannot be read."""
 
 

@@ -1,5 +1,6 @@
 """The gradient-descent loop that the PyTorch recipes share: seeded, resumable, on a GPU if any."""
 
+import hashlib
 import logging
 import random
 import time
@@ -7,13 +8,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
-CHECKPOINT_SECONDS = 240
+CHECKPOINT_SECONDS = 120
 WARMUP_SHARE = 0.04
 
 
@@ -38,6 +40,12 @@ def length_batches(lengths: Sequence[int], tokens: int, rng: random.Random) -> l
         batches[-1].append(row)
     rng.shuffle(batches)
     return batches
+
+
+def checkpoint_for(output: Path, *run: object) -> Path:
+    """A hidden file beside `output`, which only a run with the same options and data resumes."""
+    identity = hashlib.sha256(msgspec.msgpack.encode(run)).hexdigest()[:12]
+    return output.with_name(f".checkpoint-{identity}")
 
 
 def fit(

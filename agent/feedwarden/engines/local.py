@@ -32,9 +32,8 @@ class LocalEngine:
     ) -> Answer[Result]:
         with lock:
             if spec.name not in self._models:
-                chosen = self._settings.models
-                bundle = chosen.bundle_of(spec.name) or shipped_bundle(spec.name)
-                hardware = Hardware(chosen.device, threads=chosen.threads)
+                bundle = self._settings.models.bundle_of(spec.name) or shipped_bundle(spec.name)
+                hardware = Hardware.of(self._settings)
                 self._models[spec.name] = spec.load(bundle, self._settings, hardware)
             model: Model[Item, Result] = self._models[spec.name]
 

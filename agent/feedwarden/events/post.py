@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 import msgspec
+from msgspec.structs import asdict
 
 from feedwarden.errors import BadPost
 
@@ -78,7 +79,7 @@ def read_post(value: bytes | None, kind: Kind | None = None) -> Post:
 def as_post(fields: Mapping[str, Any] | Post, kind: Kind | None = None) -> Post:
     """Check a post built in Python by the rules of `read_post`."""
     try:
-        value = msgspec.json.encode(fields if isinstance(fields, Post) else dict(fields))
+        value = msgspec.json.encode(asdict(fields) if isinstance(fields, Post) else dict(fields))
     except (TypeError, ValueError, RecursionError) as error:
         raise BadPost("malformed", f"not a JSON object ({type(error).__name__})") from None
     return read_post(value, kind)

@@ -29,6 +29,10 @@ class BadRow(msgspec.Struct, frozen=True):
     detail: str
     raw: bytes
 
+    @property
+    def size(self) -> int:
+        return len(self.raw)
+
     def __str__(self) -> str:
         return f"line {self.line}: {self.cause}: {self.detail}"
 

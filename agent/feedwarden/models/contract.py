@@ -27,6 +27,10 @@ class Hardware(msgspec.Struct, frozen=True):
     emulated: bool = False
     """Run the GPU's files on the CPU, which exports and checks them where there is no GPU."""
 
+    @classmethod
+    def of(cls, settings: "Settings") -> "Hardware":
+        return cls(settings.models.device, threads=settings.models.threads)
+
 
 class Refusal(msgspec.Struct, frozen=True, tag=True, array_like=True):
     """A model's answer for an item it can never read. The rest of the batch is unaffected."""

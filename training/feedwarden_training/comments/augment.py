@@ -27,7 +27,7 @@ _BARE_CONSONANT = regex.compile(r"[क-ह]़?(?=[क-हंँ])")
 
 
 def derived(corpus: list[Example], rng: random.Random) -> list[Example]:
-    written = list(_written(rng))
+    written = list(written_examples(rng))
     return [
         *written,
         *_code_switched(corpus, rng, count=6000),
@@ -41,7 +41,7 @@ def _resource(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "written" / name).read_text(encoding="utf-8"))
 
 
-def _written(rng: random.Random) -> Iterator[Example]:
+def written_examples(rng: random.Random) -> Iterator[Example]:
     def fill(template: str, words: dict[str, list[str]]) -> str:
         return _SLOT.sub(lambda slot: fill(rng.choice(words[slot[1]]), words), template)
 

@@ -31,7 +31,7 @@ class _Text(msgspec.Struct):
 def training_corpus(data: Path, seed: int) -> list[Example]:
     """The comment sets' train splits, news as ordinary text, and rows derived from both."""
     rng = random.Random(seed)
-    labelled = _merged(labelled_examples(read_sets(data / "comments", "train")))
+    labelled = merged(labelled_examples(read_sets(data / "comments", "train")))
     held_out = _held_out(data)
 
     def unseen(examples: list[Example]) -> list[Example]:
@@ -52,7 +52,7 @@ def labelled_examples(sets: dict[str, list[Row]]) -> Iterator[Example]:
             yield Example(normalize(row.text), row.lang.split("-")[0], name, {task: target})
 
 
-def _merged(examples: Iterator[Example]) -> list[Example]:
+def merged(examples: Iterator[Example]) -> list[Example]:
     """One example per text: some sets label the same comments for different tasks."""
     by_text: dict[str, Example] = {}
     for example in examples:

@@ -32,6 +32,10 @@ class Example(msgspec.Struct, frozen=True):
         """From a labelled set. Other sources are named `news/…` or `derived/…`."""
         return "/" not in self.source
 
+    @property
+    def derived(self) -> bool:
+        return self.source.startswith("derived/")
+
 
 def class_index(task: str, label: str) -> int:
     return SENTIMENTS.index(label) if task == "sentiment" else int(label == task)

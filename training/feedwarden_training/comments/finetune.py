@@ -13,7 +13,7 @@ from transformers import AutoTokenizer
 from feedwarden.models.comment.config import TASKS
 from feedwarden.models.comment.network import CommentNetwork
 from feedwarden_training.comments.examples import Example
-from feedwarden_training.loop import best_device, fit, length_batches
+from feedwarden_training.loop import best_device, checkpoint_for, fit, length_batches
 
 BATCH_TOKENS = 1536
 TYPICAL_BATCH_ROWS = 48
@@ -25,18 +25,26 @@ SMALL_SET = 8600
 
 class FineTuning(msgspec.Struct, frozen=True):
     base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    revision: str | None = None
+    revision: str | None = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     epochs: int = 1
     learning_rate: float = 1.2e-4
     seed: int = 13
 
 
-def fine_tune(corpus: list[Example], options: FineTuning, weights: Path, checkpoint: Path) -> None:
-    """Train, and write what changed from the base model to `weights`."""
+def fine_tune(
+    corpus: list[Example], options: FineTuning, weights: Path, start: Path | None = None
+) -> None:
+    """Train, from the changes in `start` if given, and write all changes to `weights`.
+
+    An interrupted run resumes from a hidden checkpoint beside `weights`.
+    """
     rng = random.Random(options.seed)
     torch.manual_seed(options.seed)
     device = best_device()
-    network = CommentNetwork(options.base, options.revision).to(device)
+    network = CommentNetwork(options.base, options.revision)
+    if start:
+        network.load_changes(start)
+    network.to(device)
     _disable_dropout(network)
     tokenizer = AutoTokenizer.from_pretrained(options.base, revision=options.revision)
     rows = _balanced(corpus)
@@ -63,8 +71,10 @@ def fine_tune(corpus: list[Example], options: FineTuning, weights: Path, checkpo
         torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.99), fused=True),
         torch.optim.SparseAdam(network.token_offsets.parameters(), lr=3e-3),
     ]
+    checkpoint = checkpoint_for(weights, options, ids, [row.targets for row in rows])
     fit(network, optimizers, batches, loss_of, checkpoint)
     network.save_changes(weights, CommentNetwork(options.base, options.revision))
+    checkpoint.unlink()
 
 
 def _disable_dropout(network: CommentNetwork) -> None:
@@ -85,7 +95,7 @@ def _by_task(logits: Tensor) -> list[Tensor]:
 
 
 def _imitation(early: Tensor, final: Tensor) -> Tensor:
-    """The early head learns the final head's answers, also for tasks that a row has no label for."""
+    """The early head learns the final head's answers, also where a row has no label."""
     losses = [
         nn.functional.cross_entropy(student, teacher.softmax(1), reduction="sum")
         for student, teacher in zip(_by_task(early), _by_task(final.detach()), strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from feedwarden.models.comment.config import ABUSE, OUTPUTS, SENTIMENT, Route, Tier
+from feedwarden.models.comment.config import ABUSE, OUTPUTS, SENTIMENT, SENTIMENTS, Route, Tier
 from feedwarden.models.comment.encoder_tiers import EncoderTiers
 from feedwarden.models.comment.ngram_tier import NgramTier
 
@@ -20,9 +20,15 @@ def blend(tier: Tier, raw: Logits) -> Logits:
     return blended
 
 
-def sentiment_lead(logits: Logits) -> Logits:
-    ranked = np.sort(logits[:, SENTIMENT], axis=1)
-    return ranked[:, -1] - ranked[:, -2]
+def sentiment_lead(route: Route, depth: int, logits: Logits) -> Logits:
+    """How far the top sentiment is ahead of the second.
+
+    Negative text has no lead in the first tier: n-grams miss abuse that uses no known word.
+    """
+    sentiment = (logits + np.array(route.label_offsets, np.float32))[:, SENTIMENT]
+    ranked = np.sort(sentiment, axis=1)
+    lead: Logits = ranked[:, -1] - ranked[:, -2]
+    return lead if depth else np.where(sentiment.argmax(1) == SENTIMENTS.index("negative"), 0, lead)
 
 
 def is_sure(route: Route, depth: int, logits: Logits) -> NDArray[np.bool_]:
@@ -31,7 +37,7 @@ def is_sure(route: Route, depth: int, logits: Logits) -> NDArray[np.bool_]:
         return np.full(len(logits), depth == TIERS - 1)
     abuse = logits[:, ABUSE]
     settled = (abuse < bounds.clean_below) | (abuse > bounds.abusive_above)
-    lead = sentiment_lead(logits + np.array(route.label_offsets, np.float32))
+    lead = sentiment_lead(route, depth, logits)
     sure: NDArray[np.bool_] = settled.all(1) & (lead > bounds.sentiment_lead)
     return sure
 
@@ -58,7 +64,7 @@ class Cascade:
                 unsure[among] = ~is_sure(route, depth, logits)
             return unsure
 
-        raw[:, 0] = self._ngrams.logits(windows)
+        raw[:, 0] = self._ngrams.logits(windows, route_names)
         unsure = np.flatnonzero(still_unsure(np.arange(len(windows)), 0))
         for key, encoder in self._encoders.items():
             rows = unsure[[self._routes[route_names[row]].encoder == key for row in unsure]]

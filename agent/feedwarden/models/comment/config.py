@@ -1,5 +1,7 @@
 """The part of a comment bundle's manifest that tells how to read each language."""
 
+from itertools import count
+
 import msgspec
 from msgspec.structs import replace
 
@@ -45,6 +47,10 @@ class Route(msgspec.Struct, frozen=True):
 
 class CommentConfig(msgspec.Struct, frozen=True):
     routes: dict[str, Route]
+
+    def unused_key(self, stem: str) -> str:
+        used = {route.encoder for route in self.routes.values()}
+        return next(key for number in count(1) if (key := f"{stem}-{number}") not in used)
 
     def route_name(self, language: str | None) -> str:
         """Text too short to have a language is read as English."""

@@ -38,7 +38,7 @@ class CommentModel:
             key: EncoderTiers(base, bundle / f"{key}.safetensors", hardware, precision)
             for key, base in manifest.bases.items()
         }
-        self._cascade = Cascade(NgramTier.load(bundle), encoders, routes)
+        self._cascade = Cascade(NgramTier(bundle), encoders, routes)
 
     def predict(self, items: Sequence[Comment]) -> list[CommentResult]:
         texts = [item.text for item in items]

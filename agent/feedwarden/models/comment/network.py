@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from feedwarden.models.comment.config import OUTPUTS
@@ -71,7 +71,7 @@ class CommentNetwork(nn.Module):
             tensors[f"{name}.rows"] = rows.int()
             tensors[f"{name}.scale"] = scale
             tensors[f"{name}.change"] = (change[rows] / scale).round().to(torch.int8)
-        save_file(tensors, path)
+        path.write_bytes(save(tensors))
 
     @torch.no_grad()
     def load_changes(self, path: Path) -> None:

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -17,7 +19,7 @@ Vectors = NDArray[np.float32]
 MAX_TOKENS = 256
 EXPORT_FORMAT = 1
 """Raise it whenever exporting would write different files."""
-_CPU_TOKENS_PER_THREAD = 384
+_CPU_TOKENS = 384
 """Small enough for a layer's activations to stay in the core's cache."""
 _GPU_TOKENS = 16384
 
@@ -41,9 +43,12 @@ class TextEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_tokens)
         self._table = np.asarray(np.load(folder / "tokens.npy", mmap_mode="r"))
-        self._stages = [open_session(each, hardware) for each in sorted(folder.glob("stage*.onnx"))]
-        on_cpu = _CPU_TOKENS_PER_THREAD * thread_count(hardware)
-        self._batch_tokens = on_cpu if hardware.device == "cpu" else _GPU_TOKENS
+        # A core per batch is faster than every core on each: the matrices are small.
+        one_core = replace(hardware, threads=1)
+        self._stages = [open_session(each, one_core) for each in sorted(folder.glob("stage*.onnx"))]
+        on_cpu = hardware.device == "cpu"
+        self._cores = ThreadPoolExecutor(thread_count(hardware) if on_cpu else 1)
+        self._batch_tokens = _CPU_TOKENS if on_cpu else _GPU_TOKENS
 
     @classmethod
     def frozen(cls, base: BaseModel, hardware: Hardware, max_tokens: int = 128) -> "TextEncoder":
@@ -73,7 +78,8 @@ class TextEncoder:
         """The pooled vectors after this stage, and per text the input of the next."""
         session = self._stages[stage]
         pooled, following = [np.empty(0, np.float32)] * len(states), list(states)
-        for rows in self._like_lengths([len(each) for each in states]):
+
+        def run(rows: list[int]) -> None:
             shape = (len(rows), *states[rows[-1]].shape)
             padded, mask = np.zeros(shape, np.float32), np.zeros(shape[:2], np.int64)
             for at, row in enumerate(rows):
@@ -82,6 +88,9 @@ class TextEncoder:
             vectors, outputs = session.run(None, {"states": padded, "mask": mask})
             for at, row in enumerate(rows):
                 pooled[row], following[row] = vectors[at], outputs[at, : len(states[row])]
+
+        batches = list(self._like_lengths([len(each) for each in states]))
+        list((self._cores.map if len(batches) > 1 else map)(run, reversed(batches)))
         empty = np.empty((0, self._table.shape[1]), np.float32)
         return np.stack(pooled) if pooled else empty, following
 

@@ -1,0 +1,1 @@
+"""The whole stream on local services, from one command."""

@@ -1,0 +1,98 @@
+"""The worker's own CPU per post, against a plain Faust agent that only forwards JSON."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from feedwarden.child_python import python_command
+from feedwarden.events.post import MAX_POST_BYTES, Post
+from feedwarden.services.process import Process
+from feedwarden.services.triton import Triton
+from feedwarden.settings import Settings
+from feedwarden.stream.command import run_command
+from feedwarden.stream.process import run_worker
+from feedwarden.stream.topics import Topics, ensure_topics
+from feedwarden_training.bench import feeds
+from feedwarden_training.bench.stream import comment_services, comment_settings, round_trip
+from feedwarden_training.bench.timing import Comparison, rounds_of
+from feedwarden_training.soak.stand_ins import write_repository
+
+_PLAIN_TOPICS = ("plain.in", "plain.out")
+
+
+def compare(data: Path, _settings: Settings, count: int, rounds: int) -> list[Comparison]:
+    posts = feeds.comments(data, "ordinary", count * (rounds + 1))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        triton = Triton(repository=write_repository(folder / "models"), models=["comment"])
+        with comment_services(triton) as settings:
+            return run_command(_compare(rounds_of(posts, rounds + 1), settings, folder))
+
+
+async def _compare(
+    parts: list[Sequence[Post]], settings: Settings, folder: Path
+) -> list[Comparison]:
+    topics = Topics(settings)
+    await ensure_topics(
+        settings, topics.required([]) | dict.fromkeys(_PLAIN_TOPICS, MAX_POST_BYTES)
+    )
+    ours = python_command(f"{__name__}:run_ours", settings.kafka.brokers, settings.triton.url)
+    plain = python_command(f"{__name__}:run_plain", settings.kafka.brokers, str(folder))
+    worker, agent = Process(ours, folder / "ours.log", {}), Process(plain, folder / "plain.log", {})
+
+    async def cpu_seconds(process: Process, source: str, sink: str) -> list[float]:
+        spent = []
+        async with round_trip(settings, source, sink) as trip:
+            for part in parts:
+                before = _cpu_seconds(process.pid)
+                await trip.flood([replace(post, id=f"{source}-{post.id}") for post in part])
+                spent.append((_cpu_seconds(process.pid) - before) / len(part))
+        return spent[1:]
+
+    try:
+        theirs = await cpu_seconds(agent, *_PLAIN_TOPICS)
+        return [
+            Comparison(
+                f"worker CPU, from the {name} topic",
+                "plain Faust agent",
+                await cpu_seconds(worker, source, topics.decisions),
+                theirs,
+            )
+            for name, source in (("mixed", topics.posts), ("comments", topics.by_kind["comment"]))
+        ]
+    finally:
+        await asyncio.to_thread(worker.stop)
+        await asyncio.to_thread(agent.stop)
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def run_ours(brokers: str, triton: str) -> None:
+    run_worker(comment_settings(brokers, triton))
+
+
+def run_plain(brokers: str, folder: str) -> None:
+    import faust
+    import uvloop
+
+    async def serve() -> None:
+        app = faust.App("plain", broker=f"kafka://{brokers}", web_enabled=False, datadir=folder)
+        sink = app.topic(_PLAIN_TOPICS[1], key_type=bytes)
+
+        async def forward(stream: Any) -> None:
+            async for key, post in stream.items():
+                await sink.send(key=key, value=post)
+
+        app.agent(app.topic(_PLAIN_TOPICS[0], key_type=bytes))(forward)
+        await app.start()
+        await asyncio.Event().wait()
+
+    uvloop.run(serve())

@@ -1,0 +1,1 @@
+"""Train, evaluate and time the image model."""
