@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from feedwarden.events.decision import Span
 from feedwarden.models.language.evidence import (
@@ -100,9 +101,9 @@ class LanguageDetector:
                 priors[row, self._columns[code]] -= HINT
         # Whole steps add up exactly, so a text's neighbours in the batch cannot sway it.
         or_english = np.minimum(costs, costs[:, :1] + np.uint8(BORROWING * STEPS_PER_NAT))
-        halves = (words * (2 - is_name)).astype(np.uint16)[:, None]
-        totals = np.add.reduceat(or_english * halves, starts, dtype=np.int32)
-        totals = totals / (2 * STEPS_PER_NAT) + priors
+        halves = words * (2 - is_name.astype(np.int32))
+        each_text = csr_array((halves, np.arange(len(tokens)), np.append(starts, len(tokens))))
+        totals = each_text @ or_english / (2 * STEPS_PER_NAT) + priors
         others = totals[:, 1:].argmin(axis=1) + 1
 
         own = costs[np.arange(len(tokens)), np.repeat(others, sizes)]

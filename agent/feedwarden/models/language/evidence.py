@@ -16,6 +16,8 @@ MOST_NATS_PER_WORD = 12.0
 MOST_NATS_PER_LETTER = 3.0
 COMMON_WORD_NATS = 9.0
 """A word that costs less than this is no name, even with a capital."""
+FAMOUS_NATS = 1.5
+"""The romanised lexicons come from fans' comments, where names are this much commoner."""
 ENGLISH_WORD_NATS = 12.8
 """A word that costs more than this in English merely looks English."""
 
@@ -37,6 +39,9 @@ class TokenReader:
     def __init__(self, model: WordModel) -> None:
         self._model = model
         self._width = len(model.languages) + 2
+        self._common = np.array(
+            [COMMON_WORD_NATS - FAMOUS_NATS * each.often_mixed for each in model.languages]
+        )
         self._rows: dict[str, bytes] = {}
 
     def read(self, tokens: Sequence[str]) -> Evidence:
@@ -75,5 +80,6 @@ class TokenReader:
             # Several words with their letters spaced out run together into one of no language.
             table[rows, -2] = np.where(spaced & (least > ENGLISH_WORD_NATS), 0, counts)
             is_english = costs[:, 0] < ENGLISH_WORD_NATS * parts
-            table[rows, -1] = flags + RARE * (least > COMMON_WORD_NATS) + ENGLISH_WORD * is_english
+            is_rare = least > self._common[costs.argmin(axis=1)]
+            table[rows, -1] = flags + RARE * is_rare + ENGLISH_WORD * is_english
         return table
