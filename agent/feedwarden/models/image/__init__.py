@@ -1,0 +1,1 @@
+"""Hate and its target in an image, from its bytes."""

@@ -1,0 +1,1 @@
+"""Find and read the text in a picture."""

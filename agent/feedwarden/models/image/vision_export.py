@@ -1,0 +1,54 @@
+"""Export a vision encoder from the Hub. It runs in a builder's process."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from transformers.image_processing_base import ImageProcessingMixin
+
+from feedwarden.models.onnx_export import Precision, export_onnx
+from feedwarden.models.text.encoder_export import load_encoder
+
+_INNER_DEPTH = 2 / 3
+
+
+class Tower(nn.Module):
+    """Pixels to the encoder's own summary, and the mean patch of an inner layer.
+
+    The summary says what a picture shows. The inner layer keeps more of its style and layout.
+    """
+
+    def __init__(self, encoder: nn.Module) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.encoder(pixel_values=pixels, output_hidden_states=True)
+        inner = output.hidden_states[round(_INNER_DEPTH * (len(output.hidden_states) - 1))]
+        return output.pooler_output.flatten(1), inner.mean(dim=1)
+
+
+def load_tuned(name: str, revision: str | None, tuned: str | None) -> Any:
+    """The base model, with the layers in the file `tuned` in place of its own."""
+    model = load_encoder(name, revision)
+    if tuned and model.load_state_dict(load_file(tuned), strict=False).unexpected_keys:
+        raise ValueError(f"{tuned} holds layers that {name} lacks")
+    return model
+
+
+def build(
+    folder: Path, name: str, revision: str | None, precision: Precision, tuned: str | None
+) -> None:
+    model = load_tuned(name, revision, tuned)
+    encoder = getattr(model, "vision_model", model)
+    processor, _ = ImageProcessingMixin.get_image_processor_dict(name, revision=revision)
+    side = encoder.config.image_size
+    scaling = {"side": side, "mean": processor["image_mean"], "spread": processor["image_std"]}
+    (folder / "pixels.json").write_text(json.dumps(scaling))
+    example = {"pixels": torch.zeros(1, 3, side, side)}
+    export_onnx(
+        Tower(encoder), example, ["summary", "inner"], {}, folder / "vision.onnx", precision
+    )

@@ -1,0 +1,93 @@
+"""Build the image bundle from the public sets."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from feedwarden.inputs.labels import LABELS
+from feedwarden.models.bundle import BaseModel, Manifest, write_manifest
+from feedwarden.models.image.ensemble import Array
+from feedwarden.models.image.features import (
+    CHARACTERS,
+    ENTITIES,
+    SYNTAX,
+    VISION,
+    WORDS,
+    Blocks,
+)
+from feedwarden.settings import Settings
+from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Example
+from feedwarden_training.images.extraction import Extractor
+from feedwarden_training.images.members import joint_trees, linear, ngrams, perceptron, trees
+from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
+
+TEXT = "text"
+SIGLIP = BaseModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
+BASES = {VISION: SIGLIP, TEXT: SIGLIP}
+_TABULAR = [SYNTAX, WORDS]
+CANDIDATES = {
+    "hate": [
+        Candidate("text", [TEXT], partial(linear, penalty=1000)),
+        Candidate("vision", [VISION], partial(linear, penalty=1000)),
+        Candidate("tabular", _TABULAR, partial(trees, rounds=150)),
+        Candidate("characters", [CHARACTERS], partial(ngrams, penalty=0.3)),
+        Candidate("fused", [VISION, TEXT], perceptron),
+    ],
+    "target": [
+        Candidate("text", [TEXT], partial(linear, penalty=500)),
+        Candidate("characters", [CHARACTERS], partial(ngrams, penalty=0.3)),
+        Candidate("fused", [VISION, TEXT, ENTITIES], partial(linear, penalty=500)),
+    ],
+}
+
+
+def train_image(
+    examples: Sequence[Example], out: Path, bases: Mapping[str, BaseModel], settings: Settings
+) -> dict[str, float]:
+    """Write the bundle, and return its cross-validated quality."""
+    examples = sorted(examples, key=lambda each: each.image is None)
+    out.mkdir(parents=True, exist_ok=True)
+    folds = np.random.default_rng(0).permutation(len(examples)) % FOLDS
+    folds[[each.image is None for each in examples]] = -1
+    blocks = Extractor(bases, out, settings).blocks(examples)
+    configs, quality = {}, {}
+    for task, candidates in CANDIDATES.items():
+        table = table_of(task, examples, blocks, folds)
+        ensemble, held_out = stack(table, candidates)
+        ensemble.save(out, task)
+        configs[task] = ensemble.config
+        quality |= _quality(table, examples, held_out, ensemble.config.leanings)
+    manifest = Manifest(
+        model="image",
+        bases=dict(bases),
+        training_data=sorted({each.source for each in examples}),
+        languages={task: ["en"] for task in configs},
+        config=configs,
+        quality=quality,
+    )
+    write_manifest(out, manifest)
+    return quality
+
+
+def table_of(task: str, examples: Sequence[Example], blocks: Blocks, folds: np.ndarray) -> Table:
+    rows = np.flatnonzero([task in each.labels for each in examples])
+    labels = np.array([LABELS[task].index(examples[row].labels[task]) for row in rows])
+    weights = np.array([SET_WEIGHTS.get(examples[row].source, 1.0) for row in rows])
+    return Table(task, blocks, rows, labels, weights, folds[rows])
+
+
+def _quality(
+    table: Table, examples: Sequence[Example], held_out: dict[str, Array], leanings: list[float]
+) -> dict[str, float]:
+    judged = table.folds >= 0
+    sources = np.array([examples[row].source for row in table.rows[judged]])
+    truth, quality = table.labels[judged], {}
+    for name, logits in held_out.items():
+        guess = (logits + (leanings if name == "ensemble" else 0)).argmax(axis=1)
+        if (crisis := sources == CRISIS).any():
+            quality[f"cv.{table.task}.{name}.f1"] = f1(table.task, truth[crisis], guess[crisis])
+        if (harmless := sources == HARMLESS).any():
+            quality[f"cv.{table.task}.{name}.harmless_called_hate"] = guess[harmless].mean()
+    return {name: round(float(value), 4) for name, value in quality.items()}
