@@ -2,8 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlencode
 
+from feedwarden.services.ports import HOST
 from feedwarden.services.process import Command
 from feedwarden.services.programs import program
 from feedwarden.services.service import Service
@@ -40,6 +44,15 @@ class Prometheus(Service):
                 for job, targets in (("feedwarden", workers), ("triton", tritons))
             ],
         }
+
+    def query(self, expression: str) -> list[tuple[dict[str, str], float]]:
+        """The labels and present value of each series that a PromQL expression gives."""
+        with closing(HTTPConnection(HOST, self.port, timeout=30)) as connection:
+            connection.request("GET", f"/api/v1/query?{urlencode({'query': expression})}")
+            reply = json.load(connection.getresponse())
+        if reply["status"] != "success":
+            raise ValueError(f"{expression}: {reply['error']}")
+        return [(each["metric"], float(each["value"][1])) for each in reply["data"]["result"]]
 
     def _prepare(self) -> Command:
         config = self.folder / "prometheus.yml"

@@ -14,8 +14,8 @@ NOW = 1_800_000_000
 
 
 class Worker:
-    def __init__(self, url, shadow=None):
-        self.watch = DriftWatch(Settings(redis={"url": url}, worker={"shadow": shadow}))
+    def __init__(self, url, group="feedwarden"):
+        self.watch = DriftWatch(Settings(redis={"url": url}, kafka={"group": group}))
         self.total = Counter()
 
     async def decide(self, posts, rate):
@@ -64,9 +64,9 @@ async def test_a_worker_watches_through_the_loss_of_redis_and_restores_it(server
     assert (await Worker(server.url).decide(500, 0.3)).drifting["hate"] == 1
 
 
-async def test_a_shadow_worker_has_its_own_reference(server):
+async def test_another_consumer_group_has_its_own_reference(server):
     await Worker(server.url).decide(20_000, 0.01)
-    assert not (await Worker(server.url, "candidate").decide(20_000, 0.2)).drifting
+    assert not (await Worker(server.url, "other").decide(20_000, 0.2)).drifting
 
 
 async def test_an_unreadable_history_is_replaced(server):

@@ -29,7 +29,7 @@ class DriftWatch:
     def __init__(self, settings: Settings) -> None:
         self._redis = open_redis(settings.redis) if settings.redis.url.get_secret_value() else None
         self._settings = settings.drift
-        deployment = (settings.topics.prefix, settings.kafka.group, settings.worker.shadow or "")
+        deployment = (settings.topics.prefix, settings.kafka.group)
         self._key = ":".join(("feedwarden:drift:1", *deployment, settings.drift.history))
         self._copy = msgspec.msgpack.encode({})
         self._counted: Tally = {}
