@@ -8,6 +8,7 @@ import typer
 
 from feedwarden_training.bench.commands import bench
 from feedwarden_training.preparation import prepare
+from feedwarden_training.soak.commands import soak
 
 _AREAS = ("comments", "language", "headlines", "images", "reports")
 _BUNDLED = ("comments", "headlines", "images")
@@ -20,6 +21,7 @@ commands = typer.Typer()
 commands.add_typer(train, name="train")
 commands.add_typer(evaluate, name="evaluate")
 commands.add_typer(bench)
+commands.add_typer(soak)
 for area in _AREAS:
     module = import_module(f"{__package__}.{area}.commands")
     for name, group in (("train", train), ("evaluate", evaluate)):

@@ -46,7 +46,7 @@ class Report:
     peak_worker_bytes: int
 
 
-def soak(posts: int, faults: int, seed: int) -> Report:
+def run_soak(posts: int, faults: int, seed: int) -> Report:
     """The seed fixes the feed and the order of faults. Their exact timing is the machine's."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))

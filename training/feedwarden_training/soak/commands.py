@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-commands = typer.Typer()
+soak = typer.Typer()
 
 
-@commands.command()
-def soak(
+@soak.command("soak")
+def run(
     posts: Annotated[int, typer.Option(min=1)] = 200_000,
     faults: Annotated[int, typer.Option(min=1)] = 32,
     seed: int = 1,
@@ -19,9 +19,9 @@ def soak(
     """
     from collections import Counter
 
-    from feedwarden_training.soak.run import soak
+    from feedwarden_training.soak.run import run_soak
 
-    report = soak(posts, faults, seed)
+    report = run_soak(posts, faults, seed)
     print(f"{report.posts:,} posts, {len(report.faults)} faults, seed {seed}")
     for fault, count in sorted(Counter(report.faults).items()):
         print(f"  {count} x {fault}")
