@@ -1,6 +1,4 @@
-import shutil
 import subprocess
-import sysconfig
 
 import pytest
 
@@ -8,12 +6,6 @@ import pytest
 @pytest.fixture(scope="session")
 def deploy(pytestconfig):
     return pytestconfig.rootpath / "deploy"
-
-
-@pytest.fixture(scope="session")
-def installed():
-    """Finds a tool in this environment, or else on PATH."""
-    return lambda name: shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import subprocess
+import sysconfig
 
 import pytest
 
@@ -55,7 +57,8 @@ def test_workers_accept_their_settings_and_have_time_to_drain(services, monkeypa
     assert int(worker["stop_grace_period"].removesuffix("s")) > settings.worker.drain_seconds + 5
 
 
-def test_hadolint_accepts_the_dockerfiles(services, installed, output_of):
+def test_hadolint_accepts_the_dockerfiles(services, output_of):
     builds = [service["build"] for service in services().values() if "build" in service]
     assert len(builds) == 2
-    output_of(installed("hadolint"), *(f"{b['context']}/{b['dockerfile']}" for b in builds))
+    hadolint = shutil.which("hadolint", path=sysconfig.get_path("scripts"))
+    output_of(hadolint, *(f"{b['context']}/{b['dockerfile']}" for b in builds))

@@ -1,9 +1,12 @@
 import re
+import shutil
+from tempfile import TemporaryDirectory
 
 import pytest
 import yaml
 
 from feedwarden.monitoring import metrics
+from feedwarden.services.downloads import downloaded
 
 
 def declared():
@@ -22,6 +25,27 @@ def mentioned(text):
 
 
 @pytest.fixture
+def promtool(output_of):
+    """From PATH, or else unpacked from apt's package without root. conda-forge does not have it."""
+
+    def unpack(folder):
+        with TemporaryDirectory(dir=folder) as lists:
+            apt = ("apt-get", "-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={lists}")
+            output_of(*apt, "update")
+            # Up to Debian 12 it is part of the package `prometheus`.
+            output_of(*apt, "download", "~n^promtool$|~n^prometheus$", cwd=folder)
+        for package in folder.glob("*.deb"):
+            output_of("dpkg-deb", "--extract", package, folder)
+            package.unlink()
+
+    if found := shutil.which("promtool"):
+        return found
+    if not shutil.which("apt-get"):
+        pytest.skip("promtool is not on PATH")
+    return downloaded("promtool", "apt", unpack) / "usr/bin/promtool"
+
+
+@pytest.fixture
 def alerts(deploy):
     groups = yaml.safe_load((deploy / "prometheus/rules.yml").read_text())["groups"]
     return {rule["alert"] for group in groups for rule in group["rules"]}
@@ -32,8 +56,7 @@ def manual(deploy):
     return (deploy.parent / "docs/operations.md").read_text()
 
 
-def test_promtool_accepts_the_configuration_and_passes_the_rule_tests(deploy, installed, output_of):
-    promtool = installed("promtool") or pytest.skip("promtool is not installed")
+def test_promtool_accepts_the_configuration_and_passes_the_rule_tests(deploy, promtool, output_of):
     output_of(promtool, "check", "config", deploy / "prometheus/prometheus.yml")
     assert "SUCCESS" in output_of(promtool, "test", "rules", deploy / "prometheus/rules.test.yml")
 
