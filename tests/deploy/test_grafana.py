@@ -18,7 +18,12 @@ ABUSE = "shut up you fucking stupid idiot, you worthless piece of shit"
 HEADLINE = "Government raises the minimum wage after talks with unions"
 POLICY = """version = 1
 name = "eager"
-rules = [{name = "rude", action = "alert", kinds = ["comment"], task = "offensive", min_score = 0.5}]
+[[rules]]
+name = "rude"
+action = "alert"
+kinds = ["comment"]
+task = "offensive"
+min_score = 0.5
 """
 VARIABLES = {"$job": "feedwarden", "$__rate_interval": "5m", "$__range": "1h"}
 _ids = count()

@@ -45,3 +45,9 @@ def test_workers_reach_every_triton_and_fit_their_settings(objects, monkeypatch)
     assert (
         objects["ScaledObject", "worker"]["spec"]["maxReplicaCount"] <= settings.topics.partitions
     )
+
+
+def test_the_prometheus_operator_is_given_the_tested_rules(deploy, output_of):
+    rule = yaml.safe_load(output_of(deploy / "kubernetes/rules.sh"))
+    assert rule["kind"] == "PrometheusRule"
+    assert rule["spec"] == yaml.safe_load((deploy / "prometheus/rules.yml").read_text())

@@ -5,7 +5,9 @@ import pytest
 from tritonclient.grpc import InferenceServerClient
 
 from feedwarden.errors import SetupError
+from feedwarden.services.stack import Stack
 from feedwarden.services.triton import Triton
+from feedwarden.settings import Settings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Triton runs only on Linux")
 
@@ -38,6 +40,12 @@ def test_it_serves_the_chosen_models_and_a_crash_leaves_no_shared_memory(reposit
         assert regions
         triton.kill()
         assert not any(region.exists() for region in regions)
+
+
+@pytest.mark.parametrize(("device", "visible"), [("cpu", ""), ("cuda", None)])
+def test_gpus_are_hidden_unless_the_settings_ask_for_one(device, visible, tmp_path):
+    stack = Stack(Settings(models={"device": device}), tmp_path)
+    assert stack.triton.env.get("CUDA_VISIBLE_DEVICES") == visible
 
 
 def test_a_model_that_cannot_load_is_reported_with_its_cause(repository):

@@ -33,6 +33,7 @@ def open_session(path: Path, hardware: Hardware) -> onnxruntime.InferenceSession
     if _CUDA in onnxruntime.get_available_providers():
         providers = [(_CUDA, {"device_id": hardware.gpu})]
         session = onnxruntime.InferenceSession(path, options, providers)
+        session.disable_fallback()
         if _CUDA in session.get_providers():
             return session
     raise SetupError(

@@ -39,5 +39,5 @@ def export_for_gpu(settings: Settings) -> None:
     for name in _OWN_GPU_FILES:
         with console.status(f"Exporting the {name} model for the GPU"):
             bundle = settings.models.bundle_of(name) or shipped_bundle(name)
-            spec_of(name).load(bundle, settings, Hardware("cuda", gpu=-1))
+            spec_of(name).load(bundle, settings, Hardware("cuda", emulated=True))
         console.print(f"The {name} model is ready for the GPU")

@@ -1,8 +1,7 @@
-"""Install one conda-forge package: `python -m feedwarden.services.conda SPEC PREFIX CACHE`."""
+"""Install one conda-forge package, in a process of its own."""
 
 import asyncio
 import os
-import sys
 from pathlib import Path
 
 from rattler import Gateway, VirtualPackage, install, solve
@@ -18,10 +17,10 @@ async def _install(spec: str, prefix: Path, cache: Path) -> None:
     await install(records, prefix, cache_dir=cache / "packages", show_progress=False)
 
 
-if __name__ == "__main__":
+def install_and_exit(spec: str, prefix: str, cache: str) -> None:
     status = 0
     try:
-        asyncio.run(_install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+        asyncio.run(_install(spec, Path(prefix), Path(cache)))
     except Exception as error:
         print(error, flush=True)
         status = 1

@@ -2,14 +2,16 @@
 
 import re
 import shutil
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from feedwarden.child_python import python_command
 from feedwarden.errors import SetupError
 from feedwarden.services.downloads import downloaded
 from feedwarden.services.process import run
+
+_INSTALL = "feedwarden.services.conda:install_and_exit"
 
 
 def program(name: str, package: str) -> Path:
@@ -26,7 +28,7 @@ def conda_prefix(package: str) -> Path:
             raise SetupError.missing_extra("models", ModuleNotFoundError(name="py-rattler"))
         with TemporaryDirectory(dir=prefix.parent) as cache:
             run(
-                [sys.executable, "-P", "-m", "feedwarden.services.conda", package, prefix, cache],
+                python_command(_INSTALL, package, str(prefix), cache),
                 f"install {package} from conda-forge",
             )
 

@@ -29,7 +29,11 @@ class Stack:
         def place(name: str, port: int) -> tuple[int | None, Path | None]:
             return (port, folder / name) if folder else (None, None)
 
-        self.triton = Triton(*place("triton", 8001), metrics_port=8002 if folder else None)
+        self.triton = Triton(
+            *place("triton", 8001),
+            metrics_port=8002 if folder else None,
+            gpu=base.models.device == "cuda",
+        )
         self.kafka = Kafka(*place("kafka", 9092))
         self.redis = Redis(*place("redis", 6379))
         worker_port = base.worker.port if folder else free_port()

@@ -37,7 +37,10 @@ def _installation() -> Path:
 
 
 class Triton(Service):
-    """Serves `models`, or else all of `repository`, over gRPC at `address`."""
+    """Serves `models`, or else all of `repository`, over gRPC at `address`.
+
+    It sees the machine's GPUs only if `gpu` is set.
+    """
 
     name = "Triton"
     # Triton opens this port last, after every model has loaded, and exits if one cannot.
@@ -53,6 +56,7 @@ class Triton(Service):
         metrics_port: int | None = None,
         repository: Path = SHIPPED,
         models: Sequence[str] | None = None,
+        gpu: bool = False,
         args: Command = (),
         env: Mapping[str, str] | None = None,
     ) -> None:
@@ -74,6 +78,8 @@ class Triton(Service):
             "LD_LIBRARY_PATH": os.pathsep.join(filter(None, libraries)),
             # The stub embeds Python, and takes the first `python3` on PATH for its environment.
             "PATH": os.pathsep.join((str(Path(sys.executable).parent), *os.get_exec_path())),
+            # Triton puts models on any GPU it finds, which the default ONNX Runtime cannot use.
+            **({} if gpu else {"CUDA_VISIBLE_DEVICES": ""}),
             **(env or {}),
         }
 
