@@ -13,17 +13,18 @@ from scipy.sparse import csr_array, hstack
 from feedwarden import Moderator
 from feedwarden.errors import SetupError
 from feedwarden.events.decision import Decision
-from feedwarden.inputs.posts import LabelledPost, read_labelled
 from feedwarden.models.bundle import digest, read_manifest, write_manifest
+from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.heads import Array, HeadlineConfig, Heads, blend_name, blended
 from feedwarden.models.headline.spec import ENGLISH
 from feedwarden.models.headline.wording import wording_counts, wording_idf
 from feedwarden.settings import Settings
 from feedwarden_training.headlines.corpus import Example, classes, forms_of
-from feedwarden_training.headlines.linear import Labels, Weights, balanced, fit_logistic
-from feedwarden_training.headlines.opening import hardware_of, with_headlines
+from feedwarden_training.headlines.encoder import StoredEncoder
+from feedwarden_training.headlines.opening import with_headlines
 from feedwarden_training.headlines.scoring import macro_f1
-from feedwarden_training.headlines.store import StoredEncoder
+from feedwarden_training.labelled import labelled_posts
+from feedwarden_training.linear import Labels, Weights, balanced, fit_logistic
 
 log = logging.getLogger(__name__)
 MIN_ROWS = 50
@@ -60,7 +61,7 @@ def adapt(start: Path, labels: Path, out: Path, settings: Settings) -> dict[str,
     manifest, heads = read_manifest(start, "headline", HeadlineConfig), Heads.load(start)
     examples = _read(labels, settings)
     forms, languages = forms_of(examples), [each.lang for each in examples]
-    vectors = StoredEncoder(manifest.bases["encoder"], hardware_of(settings)).encode(forms)
+    vectors = StoredEncoder(manifest.bases["encoder"], Hardware.of(settings)).encode(forms)
     rows = _Rows(forms, languages, vectors, classes(examples))
     common = {name for name, count in Counter(languages).items() if count >= MIN_LANGUAGE_ROWS}
     wording_languages = tuple(sorted(common.union(manifest.config.wording_languages)))
@@ -93,12 +94,11 @@ def adapt(start: Path, labels: Path, out: Path, settings: Settings) -> dict[str,
 
 def _read(labels: Path, settings: Settings) -> list[Example]:
     """Each distinct headline once, with the language that the pipeline will see in it."""
-    labelled: dict[str, LabelledPost] = {}
-    for row in read_labelled(labels, settings.input, "headline", "polarity"):
-        if not isinstance(row, LabelledPost):
-            log.warning("left out %s", row)
-        elif "polarity" in row.labels and row.post.text.strip():
-            labelled[row.post.text] = row
+    labelled = {
+        row.post.text: row
+        for row in labelled_posts(labels, settings, "headline", "polarity")
+        if "polarity" in row.labels and row.post.text.strip()
+    }
     if len(labelled) < MIN_ROWS or len({row.labels["polarity"] for row in labelled.values()}) < 2:
         raise SetupError(
             f"{labels} has {len(labelled)} distinct headlines with a `polarity`; "

@@ -8,15 +8,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from feedwarden.models.bundle import BaseModel, Manifest, write_manifest
+from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.comet import WEIGHTS, CometConfig, CometModel
-from feedwarden.models.headline.generator import fingerprint
 from feedwarden.models.headline.relations import RELATIONS, fill_template, join_tails, split_tails
 from feedwarden.models.headline.spec import ENGLISH, Event
 from feedwarden.settings import Settings
-from feedwarden_training.headlines.opening import hardware_of, open_comet, with_headlines
+from feedwarden_training.headlines.opening import open_comet, with_headlines
 from feedwarden_training.headlines.scoring import rouge_l
-from feedwarden_training.headlines.store import stored
 from feedwarden_training.headlines.tuples import TEACHER_SET, read_tails
+from feedwarden_training.store import stored
 from feedwarden_training.tables import print_table
 
 BASE = BaseModel("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
@@ -49,10 +49,11 @@ def rouge_by_relation(comet: CometModel, data: Path, split: str) -> dict[str, li
 
 def train_comet(data: Path, out: Path, base: BaseModel, epochs: int, settings: Settings) -> None:
     from feedwarden_training.headlines.distil import distil
+    from feedwarden_training.loop import checkpoint_for
 
     tails = read_tails(data, "train")
     out.mkdir(parents=True, exist_ok=True)
-    checkpoint = out / f".checkpoint-{fingerprint(tails, base, epochs)}"
+    checkpoint = checkpoint_for(out / WEIGHTS, tails, base, epochs)
     distil(tails, base, epochs, out / WEIGHTS, checkpoint)
     manifest = Manifest(
         model="comet",
@@ -66,7 +67,7 @@ def train_comet(data: Path, out: Path, base: BaseModel, epochs: int, settings: S
     )
     write_manifest(out, manifest)
     own = with_headlines(settings, comet=None)
-    scores = rouge_by_relation(CometModel(out, own, hardware_of(settings)), data, "valid")
+    scores = rouge_by_relation(CometModel(out, own, Hardware.of(settings)), data, "valid")
     quality = {
         f"valid.rouge_l.{name}": round(float(np.mean(each)), 4) for name, each in scores.items()
     }

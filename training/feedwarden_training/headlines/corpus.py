@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -34,9 +35,9 @@ def read_set(data: Path, name: str, split: str) -> list[Example]:
     return read_rows(data / "headlines" / name / f"{split}.jsonl.gz", Example)
 
 
-def read_parallel(data: Path) -> list[dict[str, str | bool]]:
+def read_parallel(data: Path) -> list[dict[str, Any]]:
     """NTREX: a news sentence under each language's code, and `first_in_doc`."""
-    return read_rows(data / "translation" / "ntrex.jsonl.gz", dict[str, str | bool])
+    return read_rows(data / "translation" / "ntrex.jsonl.gz", dict[str, Any])
 
 
 def forms_of(rows: Sequence[Example]) -> list[str]:

@@ -14,9 +14,9 @@ from feedwarden.models.headline.spec import ENGLISH, POLARITIES
 from feedwarden.settings import Settings
 from feedwarden_training.headlines import corpus
 from feedwarden_training.headlines.corpus import LANGUAGES, Example, classes, read_set
-from feedwarden_training.headlines.linear import Labels
 from feedwarden_training.headlines.opening import with_headlines
 from feedwarden_training.headlines.scoring import accuracy, gain, macro_f1, macro_jaccard
+from feedwarden_training.linear import Labels
 from feedwarden_training.tables import print_table
 
 _BASELINES = {
@@ -108,9 +108,7 @@ def _polarity(data: Path, moderator: Moderator) -> None:
 def _across_languages(data: Path, moderator: Moderator) -> None:
     sentences = corpus.read_parallel(data)
     decisions = {
-        language: _decide(
-            moderator, [Example(str(row[language]), "", language) for row in sentences]
-        )
+        language: _decide(moderator, [Example(row[language], "", language) for row in sentences])
         for language in LANGUAGES
     }
     titles = np.flatnonzero([row["first_in_doc"] for row in sentences])

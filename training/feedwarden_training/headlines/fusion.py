@@ -13,8 +13,8 @@ from torch.nn.functional import cross_entropy
 from feedwarden.models.headline.heads import Array
 from feedwarden.models.headline.spec import POLARITIES
 from feedwarden_training.headlines.corpus import Example, classes, forms_of
-from feedwarden_training.headlines.linear import Labels
-from feedwarden_training.headlines.store import StoredEncoder
+from feedwarden_training.headlines.encoder import StoredEncoder
+from feedwarden_training.linear import Labels
 
 Inputs = Literal["headline", "knowledge", "both", "both with attention"]
 INPUTS: tuple[Inputs, ...] = get_args(Inputs)

@@ -10,20 +10,16 @@ from feedwarden.models.headline.translator import TranslatorModel
 from feedwarden.settings import Settings
 
 
-def hardware_of(settings: Settings) -> Hardware:
-    return Hardware(settings.models.device, threads=settings.models.threads)
-
-
 def bundle_in_use(name: str, settings: Settings) -> Path:
     return settings.models.bundle_of(name) or shipped_bundle(name)
 
 
 def open_comet(settings: Settings) -> CometModel:
-    return CometModel(bundle_in_use("comet", settings), settings, hardware_of(settings))
+    return CometModel(bundle_in_use("comet", settings), settings, Hardware.of(settings))
 
 
 def open_translator(settings: Settings) -> TranslatorModel:
-    return TranslatorModel(shipped_bundle("translator"), settings, hardware_of(settings))
+    return TranslatorModel(shipped_bundle("translator"), settings, Hardware.of(settings))
 
 
 def with_headlines(settings: Settings, **changes: Any) -> Settings:

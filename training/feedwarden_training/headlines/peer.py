@@ -6,6 +6,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
 
 from feedwarden.events.post import Post
 from feedwarden.models.bundle import read_manifest
+from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.comet import WEIGHTS, CometConfig, prompts_for, tails_of
 from feedwarden.models.headline.generator import MAX_OUTPUT_TOKENS, fill_prompt
 from feedwarden.models.headline.model import HeadlineModel
@@ -16,7 +17,6 @@ from feedwarden.settings import Settings
 from feedwarden.settings.headlines import Seq2Seq
 from feedwarden_training.headlines.opening import (
     bundle_in_use,
-    hardware_of,
     open_translator,
     with_headlines,
 )
@@ -59,7 +59,7 @@ class KnowledgePeer:
         }
         self._comet = _plain_comet(settings)
         bundle = bundle_in_use("headline", settings)
-        self._classifier = HeadlineModel(bundle, settings, hardware_of(settings))
+        self._classifier = HeadlineModel(bundle, settings, Hardware.of(settings))
 
     def __call__(self, headlines: Sequence[Post | str]) -> list[HeadlineResult]:
         """A plain string, or a post without `lang`, is English."""

@@ -10,22 +10,22 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from feedwarden.models.bundle import BaseModel
+from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.spec import ENGLISH, POLARITIES
 from feedwarden.settings import Settings
 from feedwarden_training.headlines import corpus
 from feedwarden_training.headlines.comet import knowledge_of
 from feedwarden_training.headlines.corpus import Example, classes, read_set
+from feedwarden_training.headlines.encoder import StoredEncoder
 from feedwarden_training.headlines.fusion import INPUTS, Inputs, encoded, fit_fusion
-from feedwarden_training.headlines.linear import Labels
 from feedwarden_training.headlines.opening import (
-    hardware_of,
     open_comet,
     open_translator,
     with_headlines,
 )
 from feedwarden_training.headlines.scoring import accuracy, gain, macro_f1, macro_jaccard
-from feedwarden_training.headlines.store import StoredEncoder
 from feedwarden_training.headlines.translation import can_translate, translate
+from feedwarden_training.linear import Labels
 from feedwarden_training.tables import print_table
 
 SPLITS = ("train", "valid", "test")
@@ -47,7 +47,7 @@ _MEASURES: dict[str, Callable[[Labels, Labels], float]] = {
 
 
 def report_protocol(data: Path, base: BaseModel, english_set: str, settings: Settings) -> None:
-    encoder = StoredEncoder(base, hardware_of(settings))
+    encoder = StoredEncoder(base, Hardware.of(settings))
     multilingual = [read_set(data, corpus.MULTILINGUAL, split) for split in SPLITS]
     _compare(f"{corpus.MULTILINGUAL}, every language", multilingual, encoder, ["headline"])
     title = "As published, from nine times the training rows"

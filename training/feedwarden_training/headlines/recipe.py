@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from feedwarden.models.bundle import BaseModel, Manifest, write_manifest
+from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.heads import (
     Array,
     HeadlineConfig,
@@ -26,18 +27,12 @@ from feedwarden.settings import Settings
 from feedwarden_training.headlines import corpus
 from feedwarden_training.headlines.comet import knowledge_of
 from feedwarden_training.headlines.corpus import Example, classes, forms_of, read_set
+from feedwarden_training.headlines.encoder import StoredEncoder
+from feedwarden_training.headlines.fitting import fit_across_languages, fit_blend
 from feedwarden_training.headlines.fusion import encoded, fit_fusion
-from feedwarden_training.headlines.linear import (
-    Labels,
-    Weights,
-    balanced,
-    fit_across_languages,
-    fit_blend,
-    fit_logistic,
-)
-from feedwarden_training.headlines.opening import hardware_of, open_comet
+from feedwarden_training.headlines.opening import open_comet
 from feedwarden_training.headlines.scoring import accuracy, macro_f1
-from feedwarden_training.headlines.store import StoredEncoder
+from feedwarden_training.linear import Labels, Weights, balanced, fit_logistic
 
 log = logging.getLogger(__name__)
 BASE = BaseModel(
@@ -55,7 +50,7 @@ COVERAGE = 0.28
 
 
 def train_headline(data: Path, out: Path, base: BaseModel, settings: Settings) -> None:
-    encoder = StoredEncoder(base, hardware_of(settings))
+    encoder = StoredEncoder(base, Hardware.of(settings))
     sets = corpus.english_training(data)
     rows = [row for each in sets.values() for row in each]
     forms, labels = forms_of(rows), classes(rows)

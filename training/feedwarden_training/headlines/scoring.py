@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from feedwarden_training.headlines.linear import Labels
+from feedwarden_training.linear import Labels
 
 RESAMPLES = 2000
 

@@ -10,7 +10,7 @@ from feedwarden.models.headline.translator import TranslatorModel
 from feedwarden.settings import Settings
 from feedwarden_training.headlines.corpus import LANGUAGES, read_parallel
 from feedwarden_training.headlines.opening import open_translator, with_headlines
-from feedwarden_training.headlines.store import stored
+from feedwarden_training.store import stored
 from feedwarden_training.tables import print_table
 
 
@@ -37,7 +37,7 @@ def report_translators(data: Path, settings: Settings, every: int) -> None:
     for (source, target), chosen in settings.headlines.directions().items():
         if source not in LANGUAGES or target not in LANGUAGES:
             continue
-        texts, wanted = ([str(row[language]) for row in rows] for language in (source, target))
+        texts, wanted = ([row[language] for row in rows] for language in (source, target))
         score = "not loaded"
         if can_translate(translator, source, target):
             score = _chrf(translate(translator, texts, source, target), wanted)

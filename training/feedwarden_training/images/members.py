@@ -14,7 +14,7 @@ from feedwarden.models.image.ensemble import Array, Member
 from feedwarden.models.image.entities import ENTITY_TYPES
 from feedwarden.models.image.features import Matrix
 from feedwarden.models.text.ngrams import inverse_frequency, tf_idf
-from feedwarden_training.headlines.linear import Labels, Weights, fit_logistic
+from feedwarden_training.linear import Labels, Weights, fit_logistic
 
 Fitter = Callable[[Matrix, Labels, Weights], Member]
 _CONSTANT = 10.0

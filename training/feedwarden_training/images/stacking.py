@@ -13,8 +13,8 @@ from sklearn.metrics import f1_score
 from feedwarden.inputs.labels import LABELS
 from feedwarden.models.image.ensemble import Array, Ensemble, Member, MemberConfig, TaskConfig
 from feedwarden.models.image.features import Blocks, side_by_side
-from feedwarden_training.headlines.linear import Labels, Weights
 from feedwarden_training.images.members import Fitter
+from feedwarden_training.linear import Labels, Weights
 
 log = logging.getLogger(__name__)
 FOLDS = 5

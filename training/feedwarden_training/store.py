@@ -5,13 +5,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-import numpy as np
-
 from feedwarden.cache_folder import cache_folder
-from feedwarden.models.bundle import BaseModel
-from feedwarden.models.contract import Hardware
-from feedwarden.models.headline.heads import MAX_TOKENS, Array
-from feedwarden.models.text.encoder import TextEncoder, export_name, precision_for
 
 log = logging.getLogger(__name__)
 _CHUNK = 2048
@@ -34,15 +28,3 @@ def stored(
             known |= outputs
             log.info("%s: %d of %d texts", model, start + len(chunk), len(missing))
     return [known[text] for text in texts]
-
-
-class StoredEncoder:
-    """The encoder exactly as it is served."""
-
-    def __init__(self, base: BaseModel, hardware: Hardware) -> None:
-        self._encoder = TextEncoder.frozen(base, hardware, MAX_TOKENS)
-        self._name = export_name(base, precision_for(hardware), str(MAX_TOKENS))
-
-    def encode(self, texts: Sequence[str]) -> Array:
-        rows = stored(self._name, texts, lambda new: [*map(bytes, self._encoder.encode(new))])
-        return np.stack([np.frombuffer(row, np.float32) for row in rows])
