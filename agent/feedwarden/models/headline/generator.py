@@ -1,4 +1,4 @@
-"""Greedy generation with a converted sequence-to-sequence model, in int8 and without PyTorch."""
+"""Greedy generation with a converted sequence-to-sequence model, quantised and without PyTorch."""
 
 import hashlib
 import re
@@ -10,6 +10,7 @@ import ctranslate2
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
+from feedwarden.errors import SetupError
 from feedwarden.models.bundle import digest
 from feedwarden.models.contract import Hardware
 from feedwarden.models.export import exported
@@ -77,6 +78,21 @@ class _PieceVocabulary:
         return "".join(tokens).replace("▁", " ")
 
 
+def _open_network(path: Path, hardware: Hardware) -> ctranslate2.Translator:
+    if hardware.device == "cpu" or hardware.emulated:
+        return ctranslate2.Translator(str(path), intra_threads=thread_count(hardware))
+    try:
+        # T5 overflows float16, so a GPU without bfloat16 keeps to int8 with float32.
+        offered = ctranslate2.get_supported_compute_types("cuda", hardware.gpu)
+        precision = "bfloat16" if "bfloat16" in offered else "default"
+        return ctranslate2.Translator(
+            str(path), "cuda", device_index=hardware.gpu, compute_type=precision
+        )
+    except (RuntimeError, ValueError) as error:
+        cause = f"GPU {hardware.gpu} was asked for, but CTranslate2 cannot use it: {error}"
+        raise SetupError(cause) from error
+
+
 class Generator:
     """One model in memory, whatever the number of languages or prompts that it serves."""
 
@@ -87,13 +103,7 @@ class Generator:
             if (folder / TOKENIZER).exists()
             else _PieceVocabulary(folder / PIECES)
         )
-        on_gpu = hardware.device == "cuda" and not hardware.emulated
-        self._network = ctranslate2.Translator(
-            str(folder / NETWORK),
-            device="cuda" if on_gpu else "cpu",
-            device_index=hardware.gpu if on_gpu else 0,
-            intra_threads=thread_count(hardware),
-        )
+        self._network = _open_network(folder / NETWORK, hardware)
 
     def generate(
         self,

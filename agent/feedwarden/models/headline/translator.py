@@ -1,6 +1,7 @@
 """Translation into English and back, by whichever of the configured models can be loaded."""
 
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from feedwarden.settings import Settings
 from feedwarden.settings.headlines import Seq2Seq
 
 log = logging.getLogger(__name__)
+RETRY_SECONDS = 24 * 3600
 _FAILED = ".unavailable"
 
 
@@ -30,16 +32,16 @@ def forget_failures() -> None:
 
 
 def _export_once(source: Seq2Seq) -> Path:
-    """A Hub model's failure is remembered, so that only the first start waits for the network."""
+    """A Hub model's failure is remembered for a while, so that starts do not wait for it."""
     if Path(source.model).is_dir():
         return export_pretrained(source)
     note = cache_folder("models") / f"{export_name(source)}{_FAILED}"
-    if not note.exists():
+    if not note.exists() or time.time() - note.stat().st_mtime > RETRY_SECONDS:
         try:
             return export_pretrained(source)
         except SetupError as error:
             note.write_text(f"{error}\n")
-    raise SetupError(f"the cause is in {note}. Delete that file and restart to try again")
+    raise SetupError(f"the cause is in {note}. Run `feedwarden fetch` and restart to try again")
 
 
 class TranslatorModel:
