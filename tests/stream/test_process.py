@@ -47,10 +47,8 @@ async def test_kill_9_before_each_step_of_delivery_loses_nothing(served):
     assert audit.decision_records > len(expected.decided)
 
 
-async def test_it_waits_out_triton_in_its_group_and_isolates_posts_that_break_a_model(
-    served, stand_in_triton
-):
-    worker = served.process(triton={"timeout": 2}, worker={"log_level": "debug"})
+async def test_it_waits_out_triton_in_its_group(served, stand_in_triton):
+    worker = served.process(triton={"timeout": 2})
     await worker.ready()
     members, good = await served.members(), []
     for name, begin, end in (
@@ -58,7 +56,7 @@ async def test_it_waits_out_triton_in_its_group_and_isolates_posts_that_break_a_
         ("frozen", stand_in_triton.pause, stand_in_triton.resume),
     ):
         await asyncio.to_thread(begin)
-        good += comments(100, "private words", name)
+        good += comments(100, name=name)
         await served.send(good[-100:])
         await answers(worker, "/readyz", 503)
         assert (await worker.get("/healthz"))[0] == 200
@@ -67,10 +65,24 @@ async def test_it_waits_out_triton_in_its_group_and_isolates_posts_that_break_a_
         await served.decided(good)
         await worker.ready()
     assert await served.members() == members
+    assert not await served.read(served.topics.dead_letters)
 
-    good += [Post("before", "comment", "private"), Post("after", "comment", "words")]
+
+async def test_a_batch_too_slow_for_the_timeout_is_decided_in_parts(served):
+    served.set(worker={"kinds": ["comment"]}, triton={"timeout": 1}, topics={"partitions": 1})
+    await served.send(posts := [Post(f"p{n}", "comment", f"[slow] {n}") for n in range(64)])
+    engine = open_engine(served.settings, remote=True)
+    async with served.worker(engine):
+        assert len(await served.decided(posts)) == len(posts)
+    await engine.close()
+
+
+async def test_a_post_that_breaks_a_model_is_isolated_and_stays_out_of_the_logs(served):
+    good = [Post("before", "comment", "private"), Post("after", "comment", "words")]
     poison = [Post(name, "comment", f"[{name}] private words") for name in ("raise", "crash")]
-    await served.send([good[-2], *poison, good[-1]])
+    await served.create_topics()
+    await served.send([good[0], *poison, good[1]])
+    worker = served.process(worker={"log_level": "debug"})
     audit = await audited(served)
     assert not any(audit.breaches(Expected(ids(good), set(), ids(poison))).values())
     letters = await served.read(served.topics.dead_letters)

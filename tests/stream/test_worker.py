@@ -87,6 +87,14 @@ async def test_a_feeds_own_topic_is_read_through_the_field_mapping(stream):
     assert not await stream.read(stream.topics.dead_letters)
 
 
+async def test_a_post_that_was_mapped_when_it_was_sent_is_not_mapped_again(stream):
+    stream.set(input={"html": True}, decisions={"include_text": True})
+    async with stream.worker():
+        await stream.send([Post("sent", "comment", "a <b> c"), b'{"id": "raw", "text": "<b>d"}'])
+        decisions = await stream.wait_for(stream.topics.decisions, lambda got: len(got) == 2)
+    assert ids(decisions, "text") == {"a <b> c", "d"}
+
+
 @pytest.mark.parametrize(
     ("refusing", "waiting"),
     [

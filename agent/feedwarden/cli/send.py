@@ -26,7 +26,7 @@ def send(
     from feedwarden.events.post import MAX_POST_BYTES
     from feedwarden.inputs.posts import BadRow, read_posts
     from feedwarden.settings import load_settings
-    from feedwarden.stream.command import run_command
+    from feedwarden.stream.command import command_runner
     from feedwarden.stream.sending import Sender
 
     settings = load_settings()
@@ -42,12 +42,9 @@ def send(
             else:
                 yield row
 
-    async def produce() -> None:
-        async with sender:
-            await sender.send_as_read(posts())
-
     try:
-        run_command(produce())
+        with command_runner() as runner:
+            sender.send_as_read(posts(), runner)
     finally:
         if sender.sent:
             print(f"Sent {sender.sent:,} records to {sender.topic}.", file=sys.stderr)

@@ -18,9 +18,10 @@ from feedwarden.inputs.mapping import PostReader
 from feedwarden.monitoring import metrics
 from feedwarden.pipelines.decider import Decider
 from feedwarden.pipelines.fetch import ImageFetcher, is_inline
+from feedwarden.stream.batches import Batch
 from feedwarden.stream.delivery import Delivery, Output
-from feedwarden.stream.reader import Batch
-from feedwarden.stream.records import arrival, dead_letter, post_record, too_large_for
+from feedwarden.stream.portions import Portions
+from feedwarden.stream.records import arrival, dead_letter, is_ours, post_record, too_large_for
 from feedwarden.stream.topics import KAFKA_DEFAULT_BYTES
 
 _WAITING_BYTES = 32 * 2**20
@@ -51,7 +52,7 @@ class Router:
         topics = delivery.topics.by_kind
         for record in batch.records:
             try:
-                post = self._read(record.value, None)
+                post = (read_post if is_ours(record) else self._read)(record.value, None)
             except BadPost as fault:
                 output.dead_letters.append(dead_letter(record, fault))
                 continue
@@ -77,7 +78,7 @@ class Assessor:
         self, kind: Kind, decider: Decider, fetcher: ImageFetcher, delivery: Delivery, shadow: bool
     ) -> None:
         self._kind = kind
-        self._decider = decider
+        self._portions = Portions(kind, decider, delivery.outages)
         self._fetcher = fetcher
         self._delivery = delivery
         self._shadow = shadow
@@ -130,11 +131,7 @@ class Assessor:
     async def _decide(
         self, output: Output, records: Sequence[ConsumerRecord], posts: Sequence[Post]
     ) -> None:
-        if not posts:
-            return
-        rulings = await self._delivery.outages.outlast(
-            "triton", f"assessing {self._kind}s", lambda: self._decider.decide(posts)
-        )
+        rulings = await self._portions.decide(posts)
         for record, post, ruling in zip(records, posts, rulings, strict=True):
             if isinstance(ruling, BadPost):
                 self._refuse(output, record, ruling, post)

@@ -1,6 +1,8 @@
 """Running a short command against the services."""
 
-from collections.abc import Coroutine
+import asyncio
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import uvloop
@@ -11,10 +13,17 @@ from feedwarden.monitoring.logs import configure_logs
 Result = TypeVar("Result")
 
 
-def run_command(command: Coroutine[Any, Any, Result]) -> Result:
+@contextmanager
+def command_runner() -> Iterator[asyncio.Runner]:
     """A person is waiting, so an outage is reported rather than waited out."""
     configure_logs("warning")
     try:
-        return uvloop.run(command)
+        with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+            yield runner
     except Outage as outage:
         raise SetupError(str(outage)) from None
+
+
+def run_command(command: Coroutine[Any, Any, Result]) -> Result:
+    with command_runner() as runner:
+        return runner.run(command)

@@ -3,13 +3,14 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.protocol.metadata import MetadataRequest
 
 from feedwarden.errors import Outage, SetupError
 from feedwarden.settings.kafka import KafkaSettings
@@ -27,10 +28,10 @@ def describe(error: BaseException) -> str:
     return str(error) or type(error).__name__
 
 
-async def close(closing: Awaitable[object]) -> None:
+async def close(goodbye: Awaitable[object]) -> None:
     """A client that says goodbye to a dead broker would wait for ever."""
     with suppress(TimeoutError, KafkaError):
-        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+        await asyncio.wait_for(goodbye, _CLOSE_SECONDS)
 
 
 @asynccontextmanager
@@ -75,6 +76,9 @@ async def _reach_a_broker(settings: KafkaSettings) -> None:
             connection = await create_conn(
                 host, port, request_timeout_ms=_CONNECT_MS, **_security(settings)
             )
+            with closing(connection):
+                # A listener that wants a login accepts the connection, and drops it at this.
+                await connection.send(MetadataRequest([]))
         except ssl.SSLCertVerificationError as error:
             raise SetupError(
                 f"{where} has a certificate that is not trusted ({error.verify_message}). "
@@ -92,7 +96,6 @@ async def _reach_a_broker(settings: KafkaSettings) -> None:
                 "Check `kafka.sasl`, `kafka.username` and `kafka.password`"
             ) from None
         else:
-            connection.close()
             return
     raise Outage(fault)
 

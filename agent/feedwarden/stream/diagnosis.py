@@ -19,7 +19,7 @@ from feedwarden.policy.reading import load_policy
 from feedwarden.settings import Settings
 from feedwarden.stream import topics
 from feedwarden.stream.connection import admin_client
-from feedwarden.stream.reader import group_of
+from feedwarden.stream.member import group_of
 
 _MODEL_SECONDS = 30
 

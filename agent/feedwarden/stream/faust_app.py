@@ -15,7 +15,7 @@ from faust.types import TP, EventT, StreamT
 from faust.types.tuples import ConsumerMessage
 from mode import Service
 
-from feedwarden.stream.reader import Batch
+from feedwarden.stream.batches import Batch
 
 Agent = Callable[[Batch, EventT], Awaitable[None]]
 """Calls `event.ack()` when the batch may be committed."""
@@ -78,7 +78,7 @@ class StreamApp(faust.App):
 
     async def hand_over(self, batch: Batch) -> None:
         """A batch spans partitions, so all of a topic's events pass as partition 0."""
-        topic, generation = batch.reader.topic, self.consumer_generation_id
+        topic, generation = batch.topic, self.consumer_generation_id
         await self.topics.on_message(
             ConsumerMessage(topic, 0, 0, 0, 0, None, None, batch, None, generation_id=generation)
         )

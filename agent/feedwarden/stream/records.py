@@ -1,5 +1,7 @@
 """Posts, decisions and dead letters as Kafka records, keyed by the post's id."""
 
+import time
+
 import msgspec
 from aiokafka import ConsumerRecord
 
@@ -24,7 +26,13 @@ def post_record(post: Post, source: ConsumerRecord | None = None) -> Record:
     """`source` is the record that it is forwarded from."""
     # A post's encoding leaves out an empty text, and a reader requires one.
     value = _encode(post if post.text else msgspec.structs.asdict(post))
-    return post.id.encode(), value, [(_ARRIVAL, b"%d" % source.timestamp)] if source else []
+    arrived = source.timestamp if source else 1000 * time.time()
+    return post.id.encode(), value, [(_ARRIVAL, b"%d" % arrived)]
+
+
+def is_ours(record: ConsumerRecord) -> bool:
+    """Whether `post_record` wrote it. Mapping it again would, say, read its text as HTML twice."""
+    return bool(record.headers) and any(name == _ARRIVAL for name, _ in record.headers)
 
 
 def arrival(record: ConsumerRecord) -> float:

@@ -22,6 +22,7 @@ from feedwarden.stream.agents import Assessor, Router
 from feedwarden.stream.alerts import AlertGroups
 from feedwarden.stream.delivery import Delivery
 from feedwarden.stream.faust_app import Agent, StreamApp
+from feedwarden.stream.lag import Lag
 from feedwarden.stream.outages import Outages
 from feedwarden.stream.producer import Producer
 from feedwarden.stream.reader import TopicReader
@@ -180,7 +181,7 @@ class Worker:
             record_lag(self._lag())
             await asyncio.sleep(1)
 
-    def _lag(self) -> dict[tuple[str, int], tuple[int, float]]:
+    def _lag(self) -> Lag:
         return {where: lag for reader in self._readers for where, lag in reader.lag.items()}
 
     def _keep(self, loop: Coroutine[Any, Any, None]) -> None:

@@ -26,7 +26,7 @@ def image_post(post_id: str, content: bytes) -> Post:
 
 
 class Feed:
-    """Mostly comments, with headlines, images, raids, broken records and posts that break a model."""
+    """Mostly comments, with headlines, images, raids, broken records and model-breaking posts."""
 
     def __init__(self, seed: int) -> None:
         self.expected = Expected()

@@ -1,10 +1,12 @@
 """Models that cost next to nothing, for measuring delivery rather than labels.
 
-Markers in the input steer them: `[hate]` scores high, `[raise]` raises, `[crash]` ends the process.
+Markers in the input steer them: `[hate]` scores high, `[slow]` takes a while, `[raise]` raises, and
+`[crash]` ends the process.
 """
 
 import os
 import shutil
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +32,8 @@ def _hate_in(text: str) -> float:
         raise ValueError(text)
     if "[crash]" in text:
         os._exit(1)
+    if "[slow]" in text:
+        time.sleep(0.02)
     return 0.999 if "[hate]" in text else 0.001
 
 
