@@ -33,6 +33,9 @@ _ENGLISH_MARKERS = ("the", "you", "with", "this", "that", "what", "your", "and")
 _STRAY_SHARE = 0.02
 """Of a romanised set, the part that is in another of India's languages."""
 _SKETCH_SHARE = 0.4
+_TAKEN_IN_SHARE = 2e-5
+_HOMOGRAPH_SHARE = 0.12
+"""Of its share of English, the least that a homograph has. Alone, `the` then proves nothing."""
 _LATIN = regex.compile(r"\p{Latin}+")
 _SERBIAN = str.maketrans("abvgdđežzijklmnoprstćufhcčš", "абвгдђежзијклмнопрстћуфхцчш")
 
@@ -46,6 +49,7 @@ class Lexicon:
     often_mixed: bool = False
     spelled_like: str | None = None
     """For a language with too few words to learn from: a code, or `und` for all languages."""
+    sibling: str | None = None
 
 
 def lexicons(data: Path) -> list[Lexicon]:
@@ -54,6 +58,7 @@ def lexicons(data: Path) -> list[Lexicon]:
     corpus = _corpus(data)
     listed = _listed("en", "large")
     english = _blend(listed, _shares(_lowered(corpus["en"])), 0.2)
+    english |= dict.fromkeys(written["taken_into_english"].split(), _TAKEN_IN_SHARE)
     found = []
     for code, size in (EXPECTED | NEIGHBOURS | OTHERS).items():
         if code != "en":
@@ -73,6 +78,11 @@ def lexicons(data: Path) -> list[Lexicon]:
             words = _without(words, romanised[other], _STRAY_SHARE)
         english |= {
             name: words[name] for name in names if words.get(name, 0) > english.get(name, 0)
+        }
+        words |= {
+            word: max(words.get(word, 0), _HOMOGRAPH_SHARE * english.get(word, 0))
+            for word in written["homographs"][code].split()
+            if word in words
         }
         words |= {word: english[word] for word in written["loanwords"].split()}
         if code == "hi":
@@ -205,5 +215,5 @@ def _sketched(sketches: Iterable[dict[str, str]]) -> Iterator[Lexicon]:
     for sketch in sketches:
         zipf = {word: 1 / rank for rank, word in enumerate(words_of(sketch["words"]), 4)}
         words = {word: _SKETCH_SHARE * each / sum(zipf.values()) for word, each in zipf.items()}
-        like = sketch.get("like", UNDETERMINED)
-        yield Lexicon(sketch["code"], words, len(words), spelled_like=like)
+        like, sibling = sketch.get("like", UNDETERMINED), sketch.get("sibling")
+        yield Lexicon(sketch["code"], words, len(words), spelled_like=like, sibling=sibling)

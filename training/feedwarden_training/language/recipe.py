@@ -21,21 +21,27 @@ from feedwarden.models.language.word_model import (
 )
 from feedwarden_training.language.lexicons import Lexicon
 
-NGRAMS = 50_000
+NGRAMS = 45_000
 SPELLING_WORDS = 25_000
 _SMOOTHING = 10
 _ALPHABET = 2_000
 _LEAST_UNLISTED = 0.04
+_OWN_SPELLING_WORDS = 200
+_SKETCH_WEIGHT = 15
+_UNLISTED_IN_BOTH = 1.0
+"""In nats: how far a word that neither lists favours the expected one of two siblings."""
 
 
 def write_model(lexicons: list[Lexicon], folder: Path) -> None:
     spelled = [each for each in lexicons if each.spelled_like is None]
     counts = [_ngram_counts(_commonest(each, SPELLING_WORDS)) for each in spelled]
     pooled = _ngram_counts([word for each in spelled for word in _commonest(each, 2_000)])
-    # The pooled column comes last, and takes `und` from any lexicon of that code.
+    # The pooled column comes next, and takes `und` from any lexicon of that code.
     column = {each.code: at for at, each in enumerate(spelled)} | {"und": len(spelled)}
+    counts.append(pooled)
     english = set(_commonest(lexicons[0], SPELLING_WORDS))
-    languages, words, columns, shares = [], [], [], []
+    languages: list[Language] = []
+    words, columns, shares = [], [], []
     for at, lexicon in enumerate(lexicons):
         kept = _commonest(lexicon, lexicon.size)
         if lexicon.expected:
@@ -49,16 +55,23 @@ def write_model(lexicons: list[Lexicon], folder: Path) -> None:
         unlisted = round(-math.log(max(1 - listed, _LEAST_UNLISTED)), 2)
         like = lexicon.spelled_like
         spelling = column[like] if like else [*map(id, spelled)].index(id(lexicon))
-        languages.append(
-            Language(lexicon.code, lexicon.expected, lexicon.often_mixed, spelling, unlisted)
-        )
+        if like and len(kept) >= _OWN_SPELLING_WORDS:
+            # A long sketch bends its neighbour's spelling towards its own letters and endings.
+            counts.append(counts[spelling] + _ngram_counts(kept * _SKETCH_WEIGHT))
+            spelling = len(counts) - 1
+        sibling = None
+        if lexicon.sibling:
+            sibling = [each.code for each in lexicons].index(lexicon.sibling)
+            unlisted = round(languages[sibling].unlisted + _UNLISTED_IN_BOTH, 2)
+        traits = (lexicon.code, lexicon.expected, lexicon.often_mixed)
+        languages.append(Language(*traits, spelling, unlisted, sibling))
     keys = word_keys(words)
     order = np.argsort(keys, kind="stable")
     tables = {
         "word_keys": keys[order],
         "word_languages": np.array(columns, np.uint8)[order],
         "word_costs": _steps(np.array(shares))[order],
-        **_letter_model([*counts, pooled]),
+        **_letter_model(counts),
     }
     folder.mkdir(parents=True, exist_ok=True)
     (folder / WEIGHTS).write_bytes(save(tables))

@@ -21,10 +21,11 @@ STEPS_PER_NAT = 8
 _PRIME = np.uint32(16777619)
 _UNSEEN_LETTER = 12 * STEPS_PER_NAT
 _COMMON_IN_ENGLISH, _DOUBT = 11.5, 2.5
+_FROM_SIBLING = 1.0
 _BY_SCRIPT, _IMPOSSIBLE = 12.0, 1000.0
 
 
-class Language(msgspec.Struct, frozen=True):
+class Language(msgspec.Struct, frozen=True, omit_defaults=True):
     """A column of the model. The first is English. Several may share a code."""
 
     code: str
@@ -36,6 +37,8 @@ class Language(msgspec.Struct, frozen=True):
     """Its column in the letter model."""
     unlisted: float
     """The cost in nats of a word not being in the lexicon."""
+    sibling: int | None = None
+    """The column of a language whose words it may use too, for want of a full list of its own."""
 
 
 def word_keys(words: Sequence[str]) -> NDArray[np.uint32]:
@@ -62,6 +65,8 @@ class WordModel:
         self._spelling = np.array([each.spelling for each in self.languages])
         self._unlisted = np.array([each.unlisted for each in self.languages], np.float32)
         self._doubt = np.array([_DOUBT * each.expected for each in self.languages], np.float32)
+        self._borrowers = [at for at, each in enumerate(self.languages) if each.sibling]
+        self._siblings = [each.sibling for each in self.languages if each.sibling]
         self.columns = {each.code: at for at, each in reversed(list(enumerate(self.languages)))}
         """By code, the first language that has it."""
 
@@ -79,6 +84,8 @@ class WordModel:
         # overrates the others.
         costs[rows[(columns == 0) & (known < _COMMON_IN_ENGLISH)]] += self._doubt
         costs[rows, columns] = np.minimum(known, costs[rows, columns])
+        borrowed = costs[:, self._siblings] + _FROM_SIBLING
+        costs[:, self._borrowers] = np.minimum(costs[:, self._borrowers], borrowed)
         for row, word in enumerate(words):
             if code := language_by_script(word):
                 costs[row] = _IMPOSSIBLE
