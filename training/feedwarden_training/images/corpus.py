@@ -9,7 +9,7 @@ import msgspec
 from PIL import Image
 
 from feedwarden_training.datasets import Row, read_rows
-from feedwarden_training.images.drawing import captioned, watermarked
+from feedwarden_training.images.drawing import as_small_webp, captioned, watermarked
 
 CRISIS, HARMLESS, HARM_C, DRAWN = "crisishatemm", "harmless", "harm-c", "drawn"
 SET_WEIGHTS = {CRISIS: 1.0, HARMLESS: 1.0, DRAWN: 1.0, HARM_C: 0.3, "harm-p": 0.1, "pridemm": 0.1}
@@ -31,9 +31,8 @@ class Example:
     image: bytes | None
     labels: dict[str, str]
     """By task. `target` is absent where it is not known."""
-    transcript: str = ""
-    transcribed: bool = False
-    """Whether training takes `transcript` in place of OCR."""
+    transcript: str | None = None
+    """The text in the image, if the source gives it. Training takes it in place of OCR."""
     caption: str = ""
     kind: str = ""
 
@@ -45,9 +44,7 @@ def read_set(data: Path, name: str, split: str) -> list[Example]:
             source=name,
             image=(folder / row.image).read_bytes() if row.image else None,
             labels={"hate": row.label} | ({"target": row.target} if row.target else {}),
-            transcript=row.text,
-            # Harm-C's pictures are thumbnails, too small to read.
-            transcribed=name == HARM_C or not row.image,
+            transcript=None if name == HARMLESS else row.text,
             kind=row.orig_label.rpartition("/")[2],
         )
         for row in read_rows(folder / f"{split}.jsonl.gz", _Meme)
@@ -76,9 +73,6 @@ def _drawn_memes(data: Path) -> list[Example]:
     examples = []
     for text in rng.sample(friendly, _DRAWN_COUNT):
         picture, shown = captioned(rng.choice(pictures), text, "en", rng)
-        file = io.BytesIO()
-        # The size and compression of the other sets, which would otherwise tell these apart.
-        picture.thumbnail((512, 512))
-        watermarked(picture).save(file, "WEBP", quality=25, method=0)
-        examples.append(Example(DRAWN, file.getvalue(), {"hate": "not_hate"}, shown, True))
+        image = as_small_webp(watermarked(picture))
+        examples.append(Example(DRAWN, image, {"hate": "not_hate"}, shown))
     return examples

@@ -3,16 +3,13 @@
 import io
 import random
 
+import regex
 from PIL import Image, ImageDraw, ImageFont
 
 from feedwarden.errors import SetupError
 
-_FONTS = {
-    "hi": "NotoSansDevanagari-Bold.ttf",
-    "kn": "NotoSansKannada-Bold.ttf",
-    "ml": "NotoSansMalayalam-Bold.ttf",
-    "ta": "NotoSansTamil-Bold.ttf",
-}
+_INDIC = {"hi": "Devanagari", "kn": "Kannada", "ml": "Malayalam", "ta": "Tamil"}
+_SCRIPTS = _INDIC | {"ru": "Cyrillic"}
 _WIDTH, _MARGIN = 640, 20
 
 
@@ -54,14 +51,28 @@ def watermarked(picture: Image.Image) -> Image.Image:
     return marked
 
 
+def can_draw(text: str, language: str) -> bool:
+    """Whether it has a caption's length, and only the characters of the language's own font."""
+    letter = rf"\p{{{_SCRIPTS.get(language, 'Latin')}}}"
+    return bool(regex.fullmatch(rf"{letter}[{letter}\d .,!?'-]{{20,110}}", text))
+
+
 def as_jpeg(picture: Image.Image) -> bytes:
     file = io.BytesIO()
-    picture.save(file, "JPEG", quality=80)
+    picture.convert("RGB").save(file, "JPEG", quality=80)
+    return file.getvalue()
+
+
+def as_small_webp(picture: Image.Image) -> bytes:
+    """With the size and compression of the public sets' images."""
+    small, file = picture.copy(), io.BytesIO()
+    small.thumbnail((512, 512))
+    small.save(file, "WEBP", quality=25, method=0)
     return file.getvalue()
 
 
 def _font(language: str, size: int) -> ImageFont.FreeTypeFont:
-    name = _FONTS.get(language, "NotoSans-Bold.ttf")
+    name = f"NotoSans{_INDIC.get(language, '')}-Bold.ttf"
     try:
         return ImageFont.truetype(name, size)
     except OSError:

@@ -1,6 +1,7 @@
 """Examples to feature blocks, through the served code, with every model's output kept on disk."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from feedwarden.models.bundle import BaseModel
+from feedwarden.models.contract import Hardware
 from feedwarden.models.image.decoding import decode
 from feedwarden.models.image.encoders import Encoders
 from feedwarden.models.image.ensemble import Array
@@ -16,10 +18,10 @@ from feedwarden.models.image.features import ENTITIES, VISION, Matrix, tabular_b
 from feedwarden.models.image.model import reading_version, with_caption
 from feedwarden.models.image.ocr.reader import TextReader
 from feedwarden.settings import Settings
-from feedwarden_training.headlines.opening import hardware_of
-from feedwarden_training.headlines.store import stored
 from feedwarden_training.images.corpus import Example
+from feedwarden_training.store import stored
 
+log = logging.getLogger(__name__)
 _CHUNK = 100
 """Images between writes to disk: the most that an interruption costs."""
 
@@ -27,17 +29,17 @@ _CHUNK = 100
 class Extractor:
     def __init__(self, bases: Mapping[str, BaseModel], bundle: Path, settings: Settings) -> None:
         self._settings = settings
-        self.encoders = Encoders(bases, bundle, hardware_of(settings))
-        self._reader = TextReader(settings.images, hardware_of(settings))
+        self._encoders = Encoders(bases, bundle, Hardware.of(settings))
+        self._reader = TextReader(settings.images, Hardware.of(settings))
         self._entities = EntityFinder()
 
     def texts(self, examples: Sequence[Example]) -> list[str]:
-        unread = [each for each in examples if not each.transcribed]
+        unread = [each for each in examples if each.transcript is None]
         name = f"ocr-{reading_version(self._settings)}"
         read = iter(self._per_image(name, unread, lambda f: self._reader.read(f).text.encode()))
         return [
             with_caption(
-                " ".join(each.transcript.split()) if each.transcribed else next(read).decode(),
+                next(read).decode() if each.transcript is None else each.transcript,
                 each.caption,
             )
             for each in examples
@@ -48,22 +50,26 @@ class Extractor:
         pictured = [each for each in examples if each.image]
         texts = self.texts(examples)
         blocks, texts = tabular_blocks(texts), texts[: len(pictured)]
-        versions = self.encoders.versions
+        versions = self._encoders.versions
         blocks[VISION] = _vectors(self._per_image(versions[VISION], pictured, self._see))
         blocks[ENTITIES] = _vectors(stored("entity-counts-1", texts, self._count))
-        return blocks | {role: self._encode(role, texts) for role in self.encoders.text_roles}
+        return blocks | {role: self._encode(role, texts) for role in self._encoders.text_roles}
+
+    def pixels(self, example: Example) -> Array:
+        frames = decode(example.image or b"", self._settings.images.frames)
+        return self._encoders.pixels(_middle(frames))
 
     def _see(self, frames: list[Image.Image]) -> bytes:
-        return self.encoders.see(frames[len(frames) // 2]).tobytes()
+        return self._encoders.see(_middle(frames)).tobytes()
 
     def _count(self, texts: list[str]) -> list[bytes]:
         counts = [entity_counts(self._entities.find(text)) for text in texts]
         return [*map(bytes, np.array(counts, np.float32))]
 
     def _encode(self, role: str, texts: list[str]) -> Array:
-        name = f"image-text-{self.encoders.versions[role]}"
+        name = f"image-text-{self._encoders.versions[role]}"
         return _vectors(
-            stored(name, texts, lambda new: [*map(bytes, self.encoders.read(role, new))])
+            stored(name, texts, lambda new: [*map(bytes, self._encoders.read(role, new))])
         )
 
     def _per_image(
@@ -76,8 +82,15 @@ class Extractor:
         def missing(new: list[str]) -> list[bytes]:
             return [compute(decode(by_key[key], frames)) for key in new]
 
-        chunks = (keys[start : start + _CHUNK] for start in range(0, len(keys), _CHUNK))
-        return [output for chunk in chunks for output in stored(name, chunk, missing)]
+        outputs: list[bytes] = []
+        while len(outputs) < len(keys):
+            outputs += stored(name, keys[len(outputs) :][:_CHUNK], missing)
+            log.info("%s: %d of %d images", name, len(outputs), len(keys))
+        return outputs
+
+
+def _middle(frames: list[Image.Image]) -> Image.Image:
+    return frames[len(frames) // 2]
 
 
 def _vectors(rows: list[bytes]) -> Array:

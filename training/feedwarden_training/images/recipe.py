@@ -1,6 +1,7 @@
 """Build the image bundle from the public sets."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from feedwarden.inputs.labels import LABELS
 from feedwarden.models.bundle import BaseModel, Manifest, write_manifest
+from feedwarden.models.image.encoders import tuned_file
 from feedwarden.models.image.ensemble import Array
 from feedwarden.models.image.features import (
     CHARACTERS,
@@ -20,7 +22,7 @@ from feedwarden.models.image.features import (
 from feedwarden.settings import Settings
 from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Example
 from feedwarden_training.images.extraction import Extractor
-from feedwarden_training.images.members import joint_trees, linear, ngrams, perceptron, trees
+from feedwarden_training.images.members import linear, ngrams, perceptron, trees
 from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
 
 TEXT = "text"
@@ -43,15 +45,42 @@ CANDIDATES = {
 }
 
 
+@dataclass(frozen=True)
+class Recipe:
+    bases: Mapping[str, BaseModel]
+    tuned_layers: int = 0
+    """Of each encoder, from the top. With none, the encoders stay frozen."""
+    epochs: int = 2
+
+
+def bases_with(vision: str | None, text: str | None) -> dict[str, BaseModel]:
+    """The shipped encoders, but for those named. A bundle is used from other folders."""
+    return BASES | {
+        role: BaseModel(str(Path(name).resolve()) if Path(name).is_dir() else name)
+        for role, name in ((VISION, vision), (TEXT, text))
+        if name
+    }
+
+
 def train_image(
-    examples: Sequence[Example], out: Path, bases: Mapping[str, BaseModel], settings: Settings
+    examples: Sequence[Example], out: Path, recipe: Recipe, settings: Settings
 ) -> dict[str, float]:
     """Write the bundle, and return its cross-validated quality."""
     examples = sorted(examples, key=lambda each: each.image is None)
     out.mkdir(parents=True, exist_ok=True)
     folds = np.random.default_rng(0).permutation(len(examples)) % FOLDS
     folds[[each.image is None for each in examples]] = -1
-    blocks = Extractor(bases, out, settings).blocks(examples)
+    for role in recipe.bases:
+        tuned_file(out, role).unlink(missing_ok=True)
+    if recipe.tuned_layers:
+        from feedwarden_training.images.finetune import fine_tune
+
+        # Members are weighed on the one fold that the encoders have not learned from.
+        learned = [examples[row] for row in np.flatnonzero(folds > 0)]
+        folds[folds > 0] = -1
+        frozen = Extractor(recipe.bases, out, settings)
+        fine_tune(learned, frozen, recipe.bases, recipe.tuned_layers, recipe.epochs, out)
+    blocks = Extractor(recipe.bases, out, settings).blocks(examples)
     configs, quality = {}, {}
     for task, candidates in CANDIDATES.items():
         table = table_of(task, examples, blocks, folds)
@@ -61,7 +90,7 @@ def train_image(
         quality |= _quality(table, examples, held_out, ensemble.config.leanings)
     manifest = Manifest(
         model="image",
-        bases=dict(bases),
+        bases=dict(recipe.bases),
         training_data=sorted({each.source for each in examples}),
         languages={task: ["en"] for task in configs},
         config=configs,
