@@ -1,7 +1,7 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install constraints
+.PHONY: demo test lint install docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/feedwarden demo
@@ -16,6 +16,11 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 install: $(INSTALLED)
+
+docs: $(INSTALLED)
+	$(BIN)/feedwarden settings > docs/settings.md
+	for record in post decision alert dead-letter; do \
+	    $(BIN)/feedwarden schema $$record > docs/schemas/$$record.json; done
 
 constraints: .tools/bin/uv
 	.tools/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev \

@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.fixtures.services"]
+pytest_plugins = ["tests.fixtures.marian", "tests.fixtures.moderator", "tests.fixtures.services"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from feedwarden.engines.isolation import ModelFailure, predict_isolating
 from feedwarden.errors import SetupError
-from feedwarden.models.bundle import shipped_bundle
+from feedwarden.models.bundle import bundle_in_use
 from feedwarden.models.contract import Answer, Hardware, Item, Model, ModelSpec, Refusal, Result
 from feedwarden.settings import Settings
 
@@ -32,7 +32,7 @@ class LocalEngine:
     ) -> Answer[Result]:
         with lock:
             if spec.name not in self._models:
-                bundle = self._settings.models.bundle_of(spec.name) or shipped_bundle(spec.name)
+                bundle = bundle_in_use(spec.name, self._settings)
                 hardware = Hardware.of(self._settings)
                 self._models[spec.name] = spec.load(bundle, self._settings, hardware)
             model: Model[Item, Result] = self._models[spec.name]

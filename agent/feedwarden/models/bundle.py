@@ -2,11 +2,14 @@
 
 import hashlib
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
 from feedwarden.errors import SetupError
+
+if TYPE_CHECKING:
+    from feedwarden.settings import Settings
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -41,6 +44,10 @@ class _Header(msgspec.Struct):
 
 def shipped_bundle(model: str) -> Path:
     return SHIPPED / model / "1" / "bundle"
+
+
+def bundle_in_use(model: str, settings: "Settings") -> Path:
+    return settings.models.bundle_of(model) or shipped_bundle(model)
 
 
 def read_manifest(bundle: Path, model: str, config: type[Config]) -> Manifest[Config]:

@@ -1,5 +1,6 @@
 """PyTorch modules to ONNX: int8 for a CPU, half precision for a GPU. Only builders import this."""
 
+import shutil
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -56,7 +57,10 @@ def export_onnx(
         graph.convert_float_to_float16(keep_io_types=True)
     graph.prune_graph()
     OnnxModel.graph_topological_sort(graph.model.graph)
-    onnx.save(graph.model, path, save_as_external_data=True, location=f"{path.stem}.weights")
+    weights = path.with_suffix(".weights")
+    onnx.save(graph.model, path, save_as_external_data=True, location=weights.name)
+    # ONNX makes this file private, but an image is built by one user and run by another.
+    shutil.copymode(path, weights)
 
 
 def quantise(model: onnx.ModelProto) -> None:

@@ -47,7 +47,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
         for kind in kinds:
             tasks = TASK_LABELS[kind]
             if self.task not in tasks:
-                raise ValueError(f"`task` of a {kind} must be one of {', '.join(tasks)}")
+                raise ValueError(f"`task` for kind {kind} must be one of {', '.join(tasks)}")
             if self.watched not in tasks[self.task]:
                 raise ValueError(f"`label` must be one of {', '.join(tasks[self.task])}")
         if self.topic and self.action != "alert":

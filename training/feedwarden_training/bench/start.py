@@ -13,7 +13,7 @@ from feedwarden_training.bench.timing import Comparison, seconds_each
 
 def compare(_data: Path, _settings: Settings, _count: int, rounds: int) -> list[Comparison]:
     """From a new process to the first answer. The peer only has to load."""
-    load = f"from transformers import pipeline; pipeline('text-classification', '{comment_peers.MODEL}')"
+    load = f"import transformers as t; t.pipeline('text-classification', '{comment_peers.MODEL}')"
     commands = ([*SCORE, "--text", "Thanks, that helped."], [sys.executable, "-c", load])
 
     def run(command: Sequence[list[str]]) -> None:

@@ -46,7 +46,7 @@ def train_comment(
 
     Run again with the same arguments, it resumes.
     """
-    from feedwarden.models.bundle import shipped_bundle
+    from feedwarden.models.bundle import bundle_in_use
     from feedwarden.settings import load_settings
     from feedwarden_training.comments import adaptation, evaluation, recipe
     from feedwarden_training.comments.finetune import FineTuning
@@ -55,7 +55,7 @@ def train_comment(
     if bool(data) == bool(labels) or (labels and (base or language)) or (language and not base):
         raise SetupError("give either --labels, or --data (with --base, and then maybe --language)")
     settings = load_settings()
-    start = start or settings.models.bundle_of("comment") or shipped_bundle("comment")
+    start = start or bundle_in_use("comment", settings)
     if out.resolve() == start.resolve():
         raise SetupError("--out must not be the bundle that training starts from")
     if labels:

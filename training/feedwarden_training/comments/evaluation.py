@@ -54,7 +54,7 @@ def report(data: Path, settings: Settings, split: str = "test") -> list[SetScore
         scores = score_sets(data, moderator, split)
         _print_sets(scores, _floors(data), split)
         _print_recall(scores)
-        if split == "test":
+        if split == "test" and (data / "eval").is_dir():
             _print_suites(data, moderator)
             _print_ordinary(data, moderator)
     return scores

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedwarden.models.bundle import BaseModel
-from feedwarden.models.contract import Hardware
 from feedwarden.models.comment.cascade import Logits
 from feedwarden.models.comment.encoder_tiers import EncoderTiers
 from feedwarden.models.comment.model import WINDOWS_AT_ONCE, whole_text_logits
 from feedwarden.models.comment.ngram_tier import NgramTier
 from feedwarden.models.comment.windows import windows
+from feedwarden.models.contract import Hardware
 from feedwarden.models.language.detector import LanguageDetector
 from feedwarden_training.comments.examples import class_index
 from feedwarden_training.datasets import Row, read_sets

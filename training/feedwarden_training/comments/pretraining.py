@@ -86,7 +86,7 @@ def pretrain(corpora: Sequence[list[str]], options: Pretraining, out: Path) -> t
 
 
 class _MaskedLoss:
-    """Scores the vocabulary only at masked tokens, which saves most of a multilingual model's work."""
+    """Scores the vocabulary only at masked tokens, which saves most of a large one's cost."""
 
     def __init__(self, tokenizer: Any, model: Any) -> None:
         self._collate = DataCollatorForLanguageModeling(tokenizer)
