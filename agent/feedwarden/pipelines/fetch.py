@@ -53,7 +53,7 @@ class ImageFetcher:
     async def read(self, image: str) -> bytes:
         """Raises `BadPost`."""
         if is_inline(image):
-            return _decoded(image)
+            return inline_bytes(image)
         async with self.download(image) as content:
             return content
 
@@ -175,7 +175,7 @@ class ImageFetcher:
             self._budget.give(claim)
 
 
-def _decoded(uri: str) -> bytes:
+def inline_bytes(uri: str) -> bytes:
     comma = uri.find(",")
     if not uri[: max(comma, 0)].lower().endswith(";base64"):
         raise BadPost("bad_image", "a data: URI must start like `data:image/png;base64,`")

@@ -1,0 +1,50 @@
+"""A report as one HTML page, and as a few lines for the terminal."""
+
+from typing import get_args
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from feedwarden.events.decision import Action
+from feedwarden_training.reports.report import Report
+from feedwarden_training.tables import print_table
+
+
+def render(report: Report) -> str:
+    """Every value is escaped, and the page's own policy forbids scripts and requests."""
+    environment = Environment(
+        loader=PackageLoader("feedwarden_training.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": _figure, "share": _share, "amount": _amount}
+    return environment.get_template("report.html").render(report=report, actions=get_args(Action))
+
+
+def print_summary(report: Report) -> None:
+    rows = [
+        (each.kind, each.task, total.posts, total.unlabelled, _figure(total.macro_f1))
+        for each in report.sections
+        for total in each.figures[:1]
+    ]
+    print_table("Quality", ("Kind", "Task", "Posts", "No label", "Macro-F1"), rows)
+    for each in report.proposal.suggestions:
+        if each.proposed is not None:
+            print(f"Rule {each.rule.name}: proposed {each.proposed}, now {each.rule.min_score}.")
+        elif each.why_kept:
+            print(f"Rule {each.rule.name} is kept: {each.why_kept}.")
+    if report.changes:
+        print(f"The candidate changes {report.changes.posts:,} of {len(report.cases):,} actions.")
+
+
+def _figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+def _share(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2%}" if 0 < value < 0.01 else f"{value:.1%}"
+
+
+def _amount(value: float) -> str:
+    return f"{value:.1f}" if value < 10 and value % 1 else f"{value:,.0f}"
