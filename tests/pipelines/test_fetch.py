@@ -10,6 +10,7 @@ from feedwarden.events.post import MAX_IMAGE_BYTES
 from feedwarden.pipelines.fetch import ImageFetcher
 from feedwarden.settings.fetch import FetchSettings
 from tests.fixtures.image_host import image_host
+from tests.fixtures.stream import until
 
 
 class ClosingFetcher(ImageFetcher):
@@ -148,3 +149,14 @@ async def test_the_queue_of_a_silent_host_gives_up_together_and_delays_no_other(
         assert not stuck.done()
         assert {fault.cause for fault in await stuck} == {"image_unavailable"}
     assert len(listed.requests) < 100
+
+
+async def test_a_host_that_stalls_in_mid_image_delays_no_other(listed, other):
+    async with fetcher(listed.address, other.address, timeout=600) as images:
+        stuck = [asyncio.create_task(images.read(f"{listed.url}/trickle/{n}")) for n in range(8)]
+        await until(lambda: len(listed.requests) == 4 and images._budget._used)
+        await asyncio.sleep(0.1)
+        assert await asyncio.wait_for(images.read(f"{other.url}/ok/a"), 60) == b"/ok/a"
+        assert all(task.cancel() for task in stuck)
+        await asyncio.wait(stuck)
+        assert images._budget._used == 0

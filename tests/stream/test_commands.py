@@ -3,13 +3,14 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 from subprocess import PIPE
 
 from feedwarden.events.post import Post
 from feedwarden.services.ports import HOST, free_port
 from feedwarden_training.soak.faults import limit_records
-from tests.fixtures.stream import ids
+from tests.fixtures.stream import comments, ids
 
 
 def start(stream, *arguments, **tables):
@@ -51,6 +52,34 @@ async def test_a_post_from_an_open_pipe_does_not_wait_for_the_next(stream):
         await stream.decided([Post("live", "comment")])
         await process.communicate(b"\n")
     assert process.returncode == 0
+
+
+async def test_ctrl_c_ends_a_send_that_waits_for_its_pipe(stream):
+    await stream.create_topics()
+    process = await start(stream, "send", "-")
+    process.stdin.write(b'{"id": "live", "text": "hello"}\n')
+    await stream.wait_for(stream.topics.posts, len)
+    process.send_signal(signal.SIGINT)
+    await asyncio.wait_for(process.wait(), 60)
+    assert process.returncode == 130, await process.stderr.read()
+
+
+async def test_a_shadow_that_is_run_by_name_writes_its_own_topic_and_no_alert(served):
+    served.set(worker={"kinds": ["comment"]})
+    topic, own = served.topics.by_kind["comment"], f"{served.topics.decisions}.next"
+    await served.create_topics()
+    await served.send([], own)
+    await served.send(posts := comments(5, "[hate]"), topic)
+    process = await start(served, "run", "--shadow", "next")
+    try:
+        assert ids(await served.decided(posts, own), "action") == {"alert"}
+    finally:
+        process.terminate()
+        await process.communicate()
+    assert process.returncode == 0
+    assert await served.committed(topic) == 0
+    for live in (served.topics.decisions, served.topics.alerts):
+        assert not await served.read(live)
 
 
 async def test_tailing_a_mistyped_topic_does_not_create_it(stream):

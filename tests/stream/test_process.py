@@ -5,11 +5,14 @@ import json
 import signal
 from pathlib import Path
 
-from feedwarden.engines.opening import open_engine
+import pytest
+
 from feedwarden.events.post import Post
+from feedwarden.services.redis import Redis
 from feedwarden_training.soak.audit import Audit
+from feedwarden_training.soak.faults import corrupt
 from feedwarden_training.soak.feed import Expected, image_post
-from tests.fixtures.stream import comments, ids, until
+from tests.fixtures.stream import comments, ids, metric, until
 
 DYING_WORKER = Path(__file__).with_name("dying_worker.py")
 
@@ -71,10 +74,8 @@ async def test_it_waits_out_triton_in_its_group(served, stand_in_triton):
 async def test_a_batch_too_slow_for_the_timeout_is_decided_in_parts(served):
     served.set(worker={"kinds": ["comment"]}, triton={"timeout": 1}, topics={"partitions": 1})
     await served.send(posts := [Post(f"p{n}", "comment", f"[slow] {n}") for n in range(64)])
-    engine = open_engine(served.settings, remote=True)
-    async with served.worker(engine):
+    async with served.worker_on_triton():
         assert len(await served.decided(posts)) == len(posts)
-    await engine.close()
 
 
 async def test_a_post_that_breaks_a_model_is_isolated_and_stays_out_of_the_logs(served):
@@ -90,6 +91,26 @@ async def test_a_post_that_breaks_a_model_is_isolated_and_stays_out_of_the_logs(
     assert "torch" not in Path(f"/proc/{worker.process.pid}/maps").read_text()
     assert await worker.end() == 0
     assert "private" not in worker.log.read_text() + str(ids(letters, "detail"))
+
+
+@pytest.mark.parametrize("fault", ["kill", "pause", "garbage"])
+async def test_cached_results_are_the_same_whatever_happens_to_redis(served, fault):
+    posts = [image_post("calm", b"calm"), image_post("vile", b"[hate]")]
+    topic = served.topics.decisions
+    with Redis() as redis:
+        served.set(worker={"kinds": ["image"]}, redis={"url": redis.url})
+        hits = metric("cache_lookups_total", model="image", result="hit")
+        async with served.worker_on_triton():
+            for turn in (1, 2, 3):
+                if turn == 3:
+                    assert metric("cache_lookups_total", model="image", result="hit") == hits + 2
+                    if fault == "garbage":
+                        await corrupt(redis.url)
+                    else:
+                        getattr(redis, fault)()
+                await served.send(posts)
+                await served.wait_for(topic, lambda got, turn=turn: len(got) == 2 * turn)
+    assert len({record.value for record in await served.records(topic)}) == 2
 
 
 async def test_sigterm_drains_and_all_is_quiet_when_all_is_well(served):
@@ -139,8 +160,7 @@ async def test_a_bundle_goes_live_and_rolls_back_with_no_loss_and_no_stale_resul
         posts.extend(batch := [image_post(f"{name}-{n}", picture) for n in range(5)])
         await served.send(batch)
 
-    engine = open_engine(served.settings, remote=True)
-    async with served.worker(engine):
+    async with served.worker_on_triton():
         for phase, variables in enumerate((None, shipped | candidate, shipped)):
             if variables:
                 await asyncio.to_thread(stand_in_triton.stop)
@@ -150,7 +170,6 @@ async def test_a_bundle_goes_live_and_rolls_back_with_no_loss_and_no_stale_resul
             await decide(f"after-{phase}")
             decisions = await served.decided(posts)
             live += ids([d for d in decisions if f"after-{phase}" in d["post_id"]], "text")
-    await engine.close()
     assert len(live) == 3
     assert live[0] == live[2] != live[1]
     assert all(decision["model"].startswith(decision["text"]) for decision in decisions)

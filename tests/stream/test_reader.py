@@ -1,6 +1,7 @@
 """The cases in which Faust's own consumer commits past unfinished records, and other logs."""
 
 import asyncio
+import tracemalloc
 
 import msgspec
 import pytest
@@ -147,9 +148,40 @@ async def test_a_backlog_of_images_is_held_within_its_bytes_while_comments_flow(
         await stream.decided(images)
 
 
-async def test_a_new_group_can_start_at_the_end(stream, topic):
-    await stream.send([Post("old", "comment")], topic)
-    async with stream.worker(kafka={"start": "latest"}):
+async def test_a_paused_agent_does_not_hold_a_fetch_for_every_partition(stream, engine):
+    stream.set(topics={"partitions": 12}, worker={"kinds": ["image"], "batches": 1})
+    topic, size = stream.topics.by_kind["image"], 3 * 2**20
+    async with stream.worker(engine), stream.producer() as producer:
+        await finish(stream, topic, [image_post("first", b"picture")])
+        await stream.send([image_post("held", b"[hold]")], topic)
+        await until(lambda: engine.holding)
+        tracemalloc.start()
+        try:
+            for partition in range(12):
+                await producer.send_and_wait(topic, bytes(size), partition=partition)
+            await asyncio.sleep(1)
+            held, _ = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+        engine.gate.set()
         await stream.all_committed(topic)
-        await finish(stream, topic, [Post("new", "comment")])
+    assert held < 6 * size
+
+
+async def test_a_new_group_that_starts_at_the_end_misses_nothing_that_it_has_routed(
+    stream, engine, topic
+):
+    await stream.create_topics()
+    for each in (stream.topics.posts, topic):
+        await stream.send([Post("old", "comment")], each)
+    engine.down.add("comment")
+    worker = stream.worker(engine, kafka={"start": "latest"})
+    running = asyncio.create_task(worker.run())
+    await stream.all_committed(stream.topics.posts)
+    await stream.send(new := [Post("new", "comment")])
+    await stream.all_committed(stream.topics.posts)
+    engine.down.clear()
+    await stream.decided(new)
+    worker.stop()
+    await running
     assert ids(await stream.read(stream.topics.decisions)) == {"new"}

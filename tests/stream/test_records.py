@@ -2,12 +2,14 @@ import json
 
 import msgspec
 from aiokafka import ConsumerRecord
+from aiokafka.partitioner import DefaultPartitioner
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from feedwarden.errors import BadPost
 from feedwarden.events.dead_letter import DeadLetter
 from feedwarden.events.post import MAX_META_BYTES, MAX_TEXT_CHARS, Post, read_post
+from feedwarden.stream.producer import _by_partition
 from feedwarden.stream.records import MAX_COPIED_BYTES, arrival, dead_letter, keyed, post_record
 from feedwarden.stream.tailing import as_line
 from feedwarden.stream.topics import KAFKA_DEFAULT_BYTES
@@ -51,6 +53,13 @@ def test_any_value_is_forwarded_unchanged_or_dead_lettered_and_fits_a_default_to
 @settings(derandomize=True, deadline=None)
 def test_any_arrival_header_gives_a_time(value):
     assert arrival(record(b"", [("feedwarden-arrival", value)])) >= 0
+
+
+@given(st.binary(), st.integers(1, 100))
+@settings(derandomize=True, deadline=None)
+def test_any_key_has_the_partition_that_other_clients_give_it(key, count):
+    [partition] = _by_partition([(key, b"", [])], count)
+    assert partition == DefaultPartitioner()(key, range(count), range(count))
 
 
 def test_a_forwarded_post_keeps_its_arrival_time():

@@ -6,7 +6,7 @@ import pytest
 from aiokafka.partitioner import DefaultPartitioner
 
 from feedwarden.errors import SetupError
-from feedwarden.events.post import MAX_POST_BYTES, Post
+from feedwarden.events.post import MAX_IMAGE_BYTES, MAX_POST_BYTES, Post
 from feedwarden.stream.reader import COMMIT_SECONDS
 from feedwarden_training.soak.faults import limit_records
 from feedwarden_training.soak.feed import image_post
@@ -18,7 +18,7 @@ async def test_each_kind_is_routed_decided_and_keyed_as_other_clients_would(stre
     posts = [
         *comments(2000),
         Post("h", "headline", "Budget passes", meta={"feed": [1]}),
-        image_post("i", b"picture"),
+        image_post("i", bytes(MAX_IMAGE_BYTES)),
     ]
     await stream.send(posts)
     async with stream.worker(engine):
@@ -29,6 +29,7 @@ async def test_each_kind_is_routed_decided_and_keyed_as_other_clients_would(stre
     kinds = [by_id[name]["kind"] for name in ("c0", "h", "i", "direct")]
     assert kinds == ["comment", "headline", "image", "headline"]
     assert by_id["h"]["meta"] == {"feed": [1]}
+    assert "Budget" not in str(by_id["h"])
     assert ids(await stream.read(stream.topics.by_kind["image"]), "id") == {"i"}
     assert len(engine.calls) < 100
     for record in await stream.records(stream.topics.decisions):
@@ -88,7 +89,7 @@ async def test_a_feeds_own_topic_is_read_through_the_field_mapping(stream):
 
 
 async def test_a_post_that_was_mapped_when_it_was_sent_is_not_mapped_again(stream):
-    stream.set(input={"html": True}, decisions={"include_text": True})
+    stream.set(input={"text": "text:html"}, decisions={"include_text": True})
     async with stream.worker():
         await stream.send([Post("sent", "comment", "a <b> c"), b'{"id": "raw", "text": "<b>d"}'])
         decisions = await stream.wait_for(stream.topics.decisions, lambda got: len(got) == 2)

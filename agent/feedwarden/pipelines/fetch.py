@@ -38,6 +38,8 @@ class _Host:
 
     def __init__(self, connections: int) -> None:
         self.connections = asyncio.Semaphore(connections)
+        self.arriving = Budget(MAX_IMAGE_BYTES)
+        """Its share of `MAX_HELD_BYTES`, so that a host that stalls leaves room for the others."""
         self.failing_since: float | None = None
         self.failure = ""
 
@@ -138,10 +140,17 @@ class ImageFetcher:
                 if status in (408, 429) or status >= 500:
                     after = response.headers.get("Retry-After", "")
                     raise _Transient(f"HTTP {status}", float(after) if after.isdecimal() else 0)
-                host.failing_since = None
                 if status != 200:
+                    host.failing_since = None
                     raise BadPost("image_unavailable", f"HTTP {status}")
-                return await self._body(response)
+                claim = _within_limit(response.content_length or MAX_IMAGE_BYTES)
+                await host.arriving.take(claim)
+                try:
+                    content = await self._body(response, claim)
+                finally:
+                    host.arriving.give(claim)
+                host.failing_since = None
+                return content
         except TimeoutError:
             raise _Transient(f"no answer within {self._settings.timeout:g} s") from None
         except (aiohttp.InvalidURL, UnicodeError):
@@ -159,9 +168,8 @@ class ImageFetcher:
             url = self._allowed(response.headers["Location"], url)
         raise BadPost("image_unavailable", f"more than {MAX_REDIRECTS} redirects")
 
-    async def _body(self, response: aiohttp.ClientResponse) -> bytes:
-        """Keeps the image's length of the budget."""
-        claim = _within_limit(response.content_length or MAX_IMAGE_BYTES)
+    async def _body(self, response: aiohttp.ClientResponse, claim: int) -> bytes:
+        """Of `claim`, the most that may arrive, it keeps the image's length of the budget."""
         await self._budget.take(claim)
         try:
             content = bytearray()

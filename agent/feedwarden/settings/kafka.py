@@ -23,7 +23,7 @@ class KafkaSettings(Section):
     group: str = Field("feedwarden", min_length=1)
     """The consumer group that workers share."""
     start: Literal["earliest", "latest"] = "earliest"
-    """Where a new consumer group starts."""
+    """Where a new consumer group starts. `latest` skips posts from before the worker started."""
     session_timeout: float = Field(10, ge=1, le=30)
     """Seconds until a dead worker's partitions go to the others."""
     compression: Literal["gzip", "snappy", "lz4", "zstd"] | None = None

@@ -20,6 +20,8 @@ class WorkerSettings(Section):
     """Batches that each agent works on at once."""
     buffer_bytes: PositiveInt = 8 * 2**20
     """An agent takes no further batch while it holds this many bytes of posts."""
+    linger: float = Field(0.01, ge=0, le=1)
+    """Seconds that an agent lets posts gather after a batch that was not full."""
     drain_seconds: PositiveFloat = 20
     """How long a stopping worker goes on with the posts it holds. It is gone 5 s after that."""
     alert_interval: PositiveFloat = 10

@@ -3,10 +3,11 @@
 This file holds every use of the internals of aiokafka's consumer.
 """
 
+import asyncio
 import logging
 from dataclasses import dataclass, field
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 
 from feedwarden.monitoring import metrics
@@ -14,6 +15,7 @@ from feedwarden.settings import Settings
 from feedwarden.stream.connection import client_options, close
 
 _FETCH_BYTES = 2**20
+_A_DAY = 86_400
 # Records are unpacked a few at a time, since a compressed fetch can hold any number of bytes.
 _STEP = 8
 log = logging.getLogger(__name__)
@@ -30,12 +32,16 @@ class Arrivals:
     size: int = 0
     positions: dict[TopicPartition, int] = field(default_factory=dict)
     """The offset that follows the records, in each of their partitions."""
+    exhausted: bool = False
+    """There was room for more."""
     misplaced: KafkaError | None = None
     """A partition cannot be read until this is passed to `reposition`."""
 
 
 class Member(AIOKafkaConsumer):
-    def __init__(self, settings: Settings) -> None:
+    """A partition with no committed offset is read from `since`, a Unix time, or else whole."""
+
+    def __init__(self, settings: Settings, since: float | None) -> None:
         kafka = settings.kafka
         super().__init__(
             **client_options(kafka),
@@ -52,7 +58,13 @@ class Member(AIOKafkaConsumer):
             max_partition_fetch_bytes=_FETCH_BYTES,
             fetch_max_bytes=4 * _FETCH_BYTES,
         )
-        self._starts_at_end = kafka.start == "latest"
+        self._since = since
+
+    async def join(self, topic: str, listener: ConsumerRebalanceListener) -> None:
+        await self.start()
+        # While a fetch lies unread, the client would go on to hold one for every other partition.
+        self._fetcher._prefetch_backoff = _A_DAY
+        self.subscribe([topic], listener=listener)
 
     async def leave(self) -> None:
         await close(self.stop())
@@ -67,6 +79,7 @@ class Member(AIOKafkaConsumer):
                     timeout_ms=0 if taken.records else 500, max_records=min(room, _STEP)
                 )
                 if not fetched:
+                    taken.exhausted = True
                     break
                 for partition, part in fetched.items():
                     taken.records += part
@@ -75,6 +88,12 @@ class Member(AIOKafkaConsumer):
         except (NoOffsetForPartitionError, OffsetOutOfRangeError) as error:
             taken.misplaced = error
         return taken
+
+    async def linger(self, seconds: float) -> None:
+        """Fetch nothing for a while. Left alone, the client would fetch the next post by itself."""
+        self.pause(*self.assignment())
+        await asyncio.sleep(seconds)
+        self.resume(*self.assignment())
 
     async def stay(self) -> None:
         """Take nothing. The client leaves its group if its errors go unread."""
@@ -95,12 +114,24 @@ class Member(AIOKafkaConsumer):
 
     async def reposition(self, error: KafkaError) -> None:
         if isinstance(error, NoOffsetForPartitionError):
-            partition = error.args[0]
-            if partition in self.assignment() and partition not in self.positions():
-                seek = self.seek_to_end if self._starts_at_end else self.seek_to_beginning
-                await seek(partition)
-            return
-        [(partition, offset)] = error.args[0].items()
+            await self._place(error.args[0])
+        else:
+            [(partition, offset)] = error.args[0].items()
+            await self._skip_deleted(partition, offset)
+
+    async def _place(self, partition: TopicPartition) -> None:
+        assignment = self._subscription.subscription.assignment
+        if self._since is None:
+            start = (await self.beginning_offsets([partition]))[partition]
+        else:
+            end = (await self.end_offsets([partition]))[partition]
+            found = (await self.offsets_for_times({partition: int(1000 * self._since)}))[partition]
+            start = found.offset if found else end
+        # After a rebalance, another member may have committed an offset meanwhile.
+        if assignment.active and partition in assignment.tps - self.positions().keys():
+            self.seek(partition, start)
+
+    async def _skip_deleted(self, partition: TopicPartition, offset: int) -> None:
         first = (await self.beginning_offsets([partition]))[partition]
         if self.positions().get(partition) != offset:
             return

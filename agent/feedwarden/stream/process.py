@@ -24,7 +24,7 @@ def run_worker(settings: Settings) -> int:
     configure_logs(settings.worker.log_level)
     # Batches make many short-lived objects and hardly any cycles.
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
     try:
         uvloop.run(_serve(settings))
     except SetupError:

@@ -8,8 +8,8 @@ from typing import Self
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
-from aiokafka.partitioner import murmur2
 from aiokafka.producer.message_accumulator import BatchBuilder
+from murmurhash2 import murmurhash2
 
 from feedwarden.errors import Outage
 from feedwarden.settings.kafka import KafkaSettings
@@ -22,6 +22,7 @@ Record = tuple[bytes | None, bytes, list[tuple[str, bytes]]]
 Records = Mapping[str, Sequence[Record]]
 """By topic."""
 _Refusals = list[tuple[str, Sequence[Record], KafkaError]]
+_KAFKA_SEED = 0x9747B28C
 
 
 class Producer:
@@ -108,8 +109,8 @@ def _by_partition(records: Sequence[Record], count: int) -> dict[int, list[Recor
     partitions: defaultdict[int, list[Record]] = defaultdict(list)
     for record in records:
         key = record[0]
-        place = random.randrange(count) if key is None else (murmur2(key) & 0x7FFFFFFF) % count
-        partitions[place].append(record)
+        hashed = random.getrandbits(31) if key is None else murmurhash2(key, _KAFKA_SEED)
+        partitions[(hashed & 0x7FFFFFFF) % count].append(record)
     return partitions
 
 

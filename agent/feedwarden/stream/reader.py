@@ -42,6 +42,8 @@ class TopicReader(ConsumerRebalanceListener):
         self._batch_posts = batch_posts
         self._batch_bytes = settings.worker.buffer_bytes / settings.worker.batches
         self._settings = settings
+        # Not the end at the time of joining: by then the router may have forwarded posts.
+        self._since = time.time() if settings.kafka.start == "latest" else None
         self._outages = outages
         self._stopping = False
         self._hand = Hand(settings.worker, on_bug)
@@ -57,10 +59,9 @@ class TopicReader(ConsumerRebalanceListener):
         """After an error the client's positions cannot be trusted, so a new one takes over."""
         with self._wait() as wait:
             while True:
-                self._member = Member(self._settings)
+                self._member = Member(self._settings, self._since)
                 try:
-                    await self._member.start()
-                    self._member.subscribe([self.topic], listener=self)
+                    await self._member.join(self.topic, self)
                     async with asyncio.TaskGroup() as loops:
                         loops.create_task(self._poll(hand_over, wait))
                         loops.create_task(self._commit_regularly())
@@ -90,20 +91,24 @@ class TopicReader(ConsumerRebalanceListener):
         while not self._stopping:
             if not await self._hand.has_room():
                 await self._member.stay()
-                continue
-            # Nothing may suspend between receiving a record and entering it in the ledger.
-            taken = await self._member.take(self._batch_posts, self._batch_bytes)
-            if taken.records and self._ledger:
-                receipt = self._ledger.add(taken.positions)
-                await hand_over(self._hand.hold(taken.records, taken.size, receipt))
-            if taken.misplaced:
-                await self._member.reposition(taken.misplaced)
+            elif misplaced := await self._take(hand_over):
+                await self._member.reposition(misplaced)
             elif self._ledger and time.monotonic() - caught_up > COMMIT_SECONDS:
                 # Transaction markers and aborted records move a position without giving a record.
                 self._ledger.add(self._member.positions()).done = True
                 caught_up = time.monotonic()
                 wait.end()
-            del taken
+
+    async def _take(self, hand_over: Callable[[Batch], Awaitable[None]]) -> KafkaError | None:
+        """Nothing may suspend between receiving a record and entering it in the ledger."""
+        taken = await self._member.take(self._batch_posts, self._batch_bytes)
+        if taken.records and self._ledger:
+            receipt = self._ledger.add(taken.positions)
+            await hand_over(self._hand.hold(taken.records, taken.size, receipt))
+            if taken.exhausted:
+                # A batch of one post costs as much CPU as dozens of posts in a full batch.
+                await self._member.linger(self._settings.worker.linger)
+        return taken.misplaced
 
     async def _commit_regularly(self) -> None:
         while True:

@@ -32,14 +32,14 @@ def post_record(post: Post, source: ConsumerRecord | None = None) -> Record:
 
 def is_ours(record: ConsumerRecord) -> bool:
     """Whether `post_record` wrote it. Mapping it again would, say, read its text as HTML twice."""
-    return bool(record.headers) and any(name == _ARRIVAL for name, _ in record.headers)
+    return bool(record.headers and record.headers[0][0] == _ARRIVAL)
 
 
 def arrival(record: ConsumerRecord) -> float:
     """When the post first reached Kafka, in Unix seconds."""
-    for name, value in record.headers:
-        if name == _ARRIVAL and value and len(value) < 20 and value.isdigit():
-            return int(value) / 1000
+    stamp = record.headers[0][1] if is_ours(record) else None
+    if stamp and len(stamp) < 20 and stamp.isdigit():
+        return int(stamp) / 1000
     return float(record.timestamp / 1000)
 
 

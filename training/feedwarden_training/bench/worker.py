@@ -5,9 +5,8 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import quantiles
 from typing import Any
-
-from msgspec.structs import replace
 
 from feedwarden.child_python import python_command
 from feedwarden.events.post import MAX_POST_BYTES, Post
@@ -18,11 +17,25 @@ from feedwarden.stream.command import run_command
 from feedwarden.stream.process import run_worker
 from feedwarden.stream.topics import Topics, ensure_topics
 from feedwarden_training.bench import feeds
-from feedwarden_training.bench.stream import comment_services, comment_settings, round_trip
+from feedwarden_training.bench.stream import (
+    RoundTrip,
+    comment_services,
+    comment_settings,
+    round_trip,
+)
 from feedwarden_training.bench.timing import Comparison, rounds_of
 from feedwarden_training.soak.stand_ins import write_repository
 
 _PLAIN_TOPICS = ("plain.in", "plain.out")
+_STEADY_RATE = 500
+_STEADY_SECONDS = 2
+_WORKS = (
+    "worker CPU in a flood",
+    f"worker CPU at {_STEADY_RATE} posts/s",
+    f"p99 latency at {_STEADY_RATE} posts/s",
+)
+_Cost = tuple[float, float, float]
+"""Seconds, for each of `_WORKS`."""
 
 
 def compare(data: Path, _settings: Settings, count: int, rounds: int) -> list[Comparison]:
@@ -45,29 +58,39 @@ async def _compare(
     plain = python_command(f"{__name__}:run_plain", settings.kafka.brokers, str(folder))
     worker, agent = Process(ours, folder / "ours.log", {}), Process(plain, folder / "plain.log", {})
 
-    async def cpu_seconds(process: Process, source: str, sink: str) -> list[float]:
-        spent = []
-        async with round_trip(settings, source, sink) as trip:
-            for part in parts:
-                before = _cpu_seconds(process.pid)
-                await trip.flood([replace(post, id=f"{source}-{post.id}") for post in part])
-                spent.append((_cpu_seconds(process.pid) - before) / len(part))
-        return spent[1:]
-
+    paths = {
+        "plain": (agent, *_PLAIN_TOPICS),
+        "mixed": (worker, topics.posts, topics.decisions),
+        "comments": (worker, topics.by_kind["comment"], topics.decisions),
+    }
+    costs: dict[str, list[_Cost]] = {name: [] for name in paths}
     try:
-        theirs = await cpu_seconds(agent, *_PLAIN_TOPICS)
+        for part in parts:
+            for name, (process, source, sink) in paths.items():
+                async with round_trip(settings, source, sink) as trip:
+                    costs[name].append(await _cost(process, trip, part))
+        # The first round warms up.
         return [
             Comparison(
-                f"worker CPU, from the {name} topic",
+                f"{work}, from the {name} topic",
                 "plain Faust agent",
-                await cpu_seconds(worker, source, topics.decisions),
-                theirs,
+                *([cost[at] for cost in costs[each][1:]] for each in (name, "plain")),
             )
-            for name, source in (("mixed", topics.posts), ("comments", topics.by_kind["comment"]))
+            for at, work in enumerate(_WORKS)
+            for name in ("mixed", "comments")
         ]
     finally:
         await asyncio.to_thread(worker.stop)
         await asyncio.to_thread(agent.stop)
+
+
+async def _cost(process: Process, trip: RoundTrip, posts: Sequence[Post]) -> _Cost:
+    started = _cpu_seconds(process.pid)
+    await trip.flood(posts)
+    flooded = _cpu_seconds(process.pid)
+    latencies = await trip.steady(posts[: _STEADY_RATE * _STEADY_SECONDS], _STEADY_RATE)
+    steady = (_cpu_seconds(process.pid) - flooded) / len(latencies)
+    return (flooded - started) / len(posts), steady, quantiles(latencies, n=100)[98]
 
 
 def _cpu_seconds(pid: int) -> float:

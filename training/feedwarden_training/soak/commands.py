@@ -10,7 +10,7 @@ soak = typer.Typer()
 @soak.command("soak")
 def run(
     posts: Annotated[int, typer.Option(min=1)] = 200_000,
-    faults: Annotated[int, typer.Option(min=1)] = 32,
+    faults: Annotated[int, typer.Option(min=0, help="With 0, it shows whether memory grows.")] = 32,
     seed: int = 1,
 ) -> None:
     """Stream posts through two workers on throw-away services while breaking things.
@@ -30,5 +30,6 @@ def run(
     print(f"repeated decisions: {report.duplicate_rate:.1%}")
     print(f"alerts: {report.alert_records:,} records for {report.alerted_posts:,} posts")
     print(f"dead-lettered posts: {report.dead_lettered:,}")
-    print(f"peak memory of a worker: {report.peak_worker_bytes / 1e6:.0f} MB")
+    peaks = (round(peak / 1e6) for peak in report.peak_worker_bytes)
+    print("peak memory of a worker after each stage, in MB:", *peaks)
     raise typer.Exit(int(any(report.breaches.values())))

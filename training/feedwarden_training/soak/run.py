@@ -30,6 +30,7 @@ from feedwarden_training.soak.worker_process import WorkerProcess
 
 _BURSTS = 40
 _BURST_SECONDS = 0.2
+_CALM_STAGES = 10
 _PATIENCE = 180
 
 
@@ -43,7 +44,8 @@ class Report:
     alerted_posts: int
     alert_records: int
     dead_lettered: int
-    peak_worker_bytes: int
+    peak_worker_bytes: list[int]
+    """The most that a running worker had used, after each stage."""
 
 
 def run_soak(posts: int, faults: int, seed: int) -> Report:
@@ -86,20 +88,21 @@ def _is_a_setting(variable: str) -> bool:
 
 
 async def _run(faults: Faults, feed: Feed, posts: int, count: int) -> Report:
-    settings, catalogue, peak = faults.settings, faults.catalogue(), 0
+    settings, catalogue, peaks = faults.settings, faults.catalogue(), []
     plan: list[str] = []
     while len(plan) < count:
         plan += faults.chance.sample(list(catalogue), min(len(catalogue), count - len(plan)))
     await _all_ready(faults.workers)
     async with Sender(settings) as sender:
-        for number, name in enumerate(plan):
-            console.print(f"Fault {number + 1} of {count}: {name}")
-            share = posts * (number + 1) // count - posts * number // count
+        stages = [(name, catalogue[name]) for name in plan] or [("no fault", _calm)] * _CALM_STAGES
+        for number, (name, fault) in enumerate(stages):
+            console.print(f"Stage {number + 1} of {len(stages)}: {name}")
             await asyncio.gather(
-                _send(sender, feed, share), _after(faults.chance.uniform(0.5, 3), catalogue[name])
+                _send(sender, feed, _share(posts, number, len(stages))),
+                _after(faults.chance.uniform(0.5, 3), fault),
             )
             await _all_ready(faults.workers)
-            peak = max(peak, *(worker.peak_bytes() for worker in faults.workers))
+            peaks.append(max(worker.peak_bytes() for worker in faults.workers))
 
     console.print("Reading the output topics")
     audit = Audit(Topics(settings))
@@ -122,15 +125,23 @@ async def _run(faults: Faults, feed: Feed, posts: int, count: int) -> Report:
         alerted_posts=len(audit.alerted),
         alert_records=audit.alert_records,
         dead_lettered=len(audit.dead_lettered),
-        peak_worker_bytes=peak,
+        peak_worker_bytes=peaks,
     )
 
 
 async def _send(sender: Sender, feed: Feed, posts: int) -> None:
     for burst in range(_BURSTS):
-        batch = list(feed.take(posts * (burst + 1) // _BURSTS - posts * burst // _BURSTS))
+        batch = list(feed.take(_share(posts, burst, _BURSTS)))
         await Outages().outlast("kafka", "sending", partial(sender.send, batch))
         await asyncio.sleep(_BURST_SECONDS)
+
+
+def _share(total: int, number: int, parts: int) -> int:
+    return total * (number + 1) // parts - total * number // parts
+
+
+async def _calm() -> None:
+    """Workers that live through the whole run show whether memory grows."""
 
 
 async def _after(seconds: float, fault: Callable[[], Awaitable[None]]) -> None:
