@@ -1,7 +1,7 @@
 """Fill the cache ahead of first use, by the same code that would fill it then."""
 
 from feedwarden.engines.local import LocalEngine
-from feedwarden.models.bundle import shipped_bundle
+from feedwarden.models.bundle import bundle_in_use
 from feedwarden.models.catalog import MODEL_NAMES, spec_of
 from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.translator import forget_failures
@@ -38,6 +38,6 @@ async def fetch_models(settings: Settings) -> dict[str, str]:
 def export_for_gpu(settings: Settings) -> None:
     for name in _OWN_GPU_FILES:
         with console.status(f"Exporting the {name} model for the GPU"):
-            bundle = settings.models.bundle_of(name) or shipped_bundle(name)
+            bundle = bundle_in_use(name, settings)
             spec_of(name).load(bundle, settings, Hardware("cuda", emulated=True))
         console.print(f"The {name} model is ready for the GPU")

@@ -99,12 +99,13 @@ def false_alarms(posts_per_day: float, months: float, seed: int) -> int:
 
 def main() -> None:
     table = Table("Posts a day", "1% to 3%", "1% to 0%", "False alarms")
-    table.caption = "Posts until caught: median / worst of the runs"
-    for posts_per_day, runs, months in ((3e4, 100, 12), (1e6, 50, 3), (1e7, 10, 1)):
+    table.caption = "Posts until caught: median / worst, and runs that took over 10,000"
+    for posts_per_day, runs, months in ((3e4, 1000, 12), (1e6, 50, 3), (1e7, 10, 1)):
         cells = []
         for rate in (0.03, 0):
             delays = [posts_until_caught(rate, posts_per_day, 1000 + run) for run in range(runs)]
-            cells.append(f"{median(delays):,.0f} / {max(delays):,.0f} of {runs}")
+            late = sum(delay > 10_000 for delay in delays)
+            cells.append(f"{median(delays):,.0f} / {max(delays):,.0f}, {late} of {runs}")
         alarms = sum(false_alarms(posts_per_day, 1, 1000 + month) for month in range(months))
         table.add_row(f"{posts_per_day:,.0f}", *cells, f"{alarms} in {months * 30} days")
     print(table)
