@@ -1,5 +1,6 @@
 """The failures that callers act on. Any other exception is a bug."""
 
+import sys
 from typing import Literal
 
 Cause = Literal[
@@ -31,4 +32,6 @@ class SetupError(Exception):
 
     @classmethod
     def missing_extra(cls, extra: str, error: ModuleNotFoundError) -> "SetupError":
-        return cls(f"`{error.name}` is not installed. Run: pip install 'feedwarden[{extra}]'")
+        # Another environment's pip would look for the name on PyPI, where it is not ours.
+        command = f"{sys.executable} -m pip install 'feedwarden[{extra}]'"
+        return cls(f"`{error.name}` is not installed. Run: {command}")
