@@ -14,7 +14,7 @@ from feedwarden.errors import BadPost, SetupError
 from feedwarden.inputs.images import folder_rows, is_image
 from feedwarden.inputs.json_array import json_elements
 from feedwarden.inputs.rows import Row, Unmapped, json_lines, text_lines
-from feedwarden.inputs.tables import HEADER_LINES, find_header, table_rows
+from feedwarden.inputs.tables import HEADER_LINES, is_table, table_rows
 from feedwarden.settings.input import Format, InputSettings
 
 STDIN = "-"
@@ -110,11 +110,9 @@ def _format(name: Path, head: str, known: set[str], content: set[str]) -> Format
         return "json"
     if suffix in (".jsonl", ".ndjson"):
         return "jsonl"
-    top = head.lstrip().splitlines()[: 1 if suffix == ".txt" else HEADER_LINES]
+    top = head.lstrip().splitlines()[:HEADER_LINES]
     if suffix == ".json":
         return "jsonl" if top and _JSON_LINE.match(top[0]) else "json"
-    if any(map(_JSON_LINE.match, top)):
+    if any(map(_JSON_LINE.match, top[:1] if suffix == ".txt" else top)):
         return "jsonl"
-    header = find_header(top, known)
-    is_table = header and len(set(header.known)) > 1 and content & set(header.known)
-    return "csv" if is_table else "text"
+    return "csv" if is_table(top, known, content) else "text"

@@ -27,9 +27,9 @@ _SPELLINGS = {"centre": "center", "organisation": "organization", "hateful": "ha
     for no in ("no", "non", "not")
     for word, task in (("hate", "hate"), ("hateful", "hate"), ("offensive", "offensive"))
 }
-_ANSWERS = dict.fromkeys(("0", "0.0", "false", "no", "n"), 0) | dict.fromkeys(
-    ("1", "1.0", "true", "yes", "y"), 1
-)
+_ANSWERS = dict.fromkeys(("0", "false", "no", "n"), 0) | dict.fromkeys(("1", "true", "yes", "y"), 1)
+_UNKNOWN = "`label` is not a known label; for 0 and 1, add a `task` column or --task"
+_BLANKS = {"none", "null", "nan", "na", "n/a", "#n/a"}
 
 
 def labels_of(record: Record, label: Any, kind: Kind, task: str | None) -> dict[str, str]:
@@ -39,22 +39,28 @@ def labels_of(record: Record, label: Any, kind: Kind, task: str | None) -> dict[
         columns |= {folded(name): value for name, value in columns["labels"].items()}
     given = {name: word for name in TASKS[kind] if (word := _word(columns.get(name)))}
     if word := _word(columns.get("label") if label is None else label):
-        named = _TASK_OF.get(word) or _word(columns.get("task")) or task
+        stated = _word(columns.get("task")) or task
+        # Of a yes-or-no task, `positive` means yes to some and harmless to others: it is refused.
+        is_doubtful = word in ("positive", "negative") and stated in ("offensive", "hate")
+        named = stated if is_doubtful else _TASK_OF.get(word, stated)
         if named in TASKS[kind]:
             given.setdefault(named, word)
         elif named in LABELS:
             raise BadPost("malformed", f"a {kind} has no `{named}`; give its kind, or --kind")
         elif not given:
-            raise BadPost("malformed", "`label` names no task; add a `task` column, or --task")
+            raise BadPost("malformed", _UNKNOWN)
     if not given:
         raise BadPost("malformed", f"no label in `label`, `{'`, `'.join(TASKS[kind])}`")
     return {name: _label(name, word) for name, word in given.items()}
 
 
 def _word(value: Any) -> str:
-    word = "" if value is None else folded(str(value))
-    # Folding would read -1 as 1.
-    return str(value) if str(value).strip().startswith("-") else _SPELLINGS.get(word, word)
+    """Empty for a blank."""
+    try:
+        word = f"{float(str(value).replace(',', '.')):g}"
+    except ValueError:
+        word = folded(str(value))
+    return "" if word in _BLANKS else _SPELLINGS.get(word, word)
 
 
 def _label(task: str, word: str) -> str:

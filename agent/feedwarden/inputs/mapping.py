@@ -8,12 +8,12 @@ import msgspec
 
 from feedwarden.errors import BadPost
 from feedwarden.events.post import KINDS, MAX_POST_BYTES, Kind, Post, as_post, read_post
-from feedwarden.inputs.markup import displayed_text
 from feedwarden.inputs.paths import Record, folded, lookup, paths_in
 from feedwarden.settings.input import InputSettings
 
 FIELDS = Post.__struct_fields__
 _OWN_KEYS = {*FIELDS, "version"}
+_FIXED_KINDS: dict[str, Kind | None] = {"infer": None, **{kind: kind for kind in KINDS}}
 _decode = msgspec.json.Decoder(Record).decode
 
 PostReader = Callable[[bytes | None, Kind | None], Post | None]
@@ -41,12 +41,13 @@ class FieldMapping:
 
     def __init__(self, settings: InputSettings) -> None:
         sources = {name: source for name in FIELDS if (source := getattr(settings, name))}
-        self.is_empty = not (sources or settings.html or settings.skip)
-        self._constants = {"kind": sources.pop("kind")} if settings.kind in KINDS else {}
-        self._lookups = [(name, lookup(source)) for name, source in sources.items()]
+        self.is_empty = not (sources or settings.skip)
+        self._constants: Record = {}
+        if settings.kind in _FIXED_KINDS:
+            self._constants["kind"] = _FIXED_KINDS[sources.pop("kind")]
+        self._lookups = [(name, lookup(each, name == "text")) for name, each in sources.items()]
         self._unmapped = frozenset(_OWN_KEYS if self.is_empty else set(FIELDS) - set(sources))
         self._skips = [(lookup(source), set(values)) for source, values in settings.skip.items()]
-        self._html = settings.html
         self._names_foreign_fields = any(
             path.partition(".")[0] not in _OWN_KEYS
             for source in sources.values()
@@ -75,8 +76,6 @@ class FieldMapping:
             return fields
         fields.update(self._constants)
         fields.update((name, value_in(record)) for name, value_in in self._lookups)
-        if self._html and isinstance(fields.get("text"), str):
-            fields["text"] = displayed_text(fields["text"])
         return fields
 
 

@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from feedwarden.inputs.markup import displayed_text
+
 Record = dict[str, Any]
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_HTML = ":html"
 
 
 def folded(name: str) -> str:
@@ -15,11 +18,12 @@ def folded(name: str) -> str:
 
 def paths_in(source: str) -> list[str]:
     choices = _PLACEHOLDER.findall(source) or [source]
-    return [path.strip() for choice in choices for path in choice.split("|")]
+    return [path.strip() for choice in choices for path in choice.removesuffix(_HTML).split("|")]
 
 
-def lookup(source: str) -> Callable[[Record], Any]:
-    """Compile a source. The lookup gives None when the record has none of its fields."""
+def lookup(source: str, partial: bool = False) -> Callable[[Record], Any]:
+    """Compile a source. A template needs all its fields, or with `partial` any one of them."""
+    missing = all if partial else any
     literals = _PLACEHOLDER.split(source)[::2]
     if len(literals) == 1:
         return _first_of(source)
@@ -27,7 +31,7 @@ def lookup(source: str) -> Callable[[Record], Any]:
 
     def fill(record: Record) -> str | None:
         values = [each(record) for each in lookups]
-        if all(value is None for value in values):
+        if missing(value is None for value in values):
             return None
         texts = ("" if value is None else str(value) for value in values)
         return (literals[0] + "".join(map(str.__add__, texts, literals[1:]))).strip()
@@ -50,7 +54,11 @@ def _first_of(choice: str) -> Callable[[Record], Any]:
             found = found if value is None else value
         return found
 
-    return first
+    def displayed(record: Record) -> Any:
+        value = first(record)
+        return displayed_text(value) if isinstance(value, str) else value
+
+    return displayed if choice.endswith(_HTML) else first
 
 
 def _follow(value: Any, steps: list[str]) -> Any:

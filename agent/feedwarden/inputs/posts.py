@@ -17,7 +17,7 @@ from feedwarden.inputs.paths import Record, folded, lookup
 from feedwarden.inputs.rows import BadRow, Unmapped
 from feedwarden.settings.input import InputSettings
 
-__all__ = ["BadRow", "LabelledPost", "read_labelled", "read_posts"]
+__all__ = ["BadRow", "LabelledPost", "read_labelled", "read_posts", "read_with_lines"]
 
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
@@ -36,8 +36,15 @@ def read_posts(
 
     A source that cannot be read at all raises `SetupError` at the first `next`.
     """
+    return (row for _, row in read_with_lines(source, settings, kind))
+
+
+def read_with_lines(
+    source: Path | str, settings: InputSettings, kind: Kind | None = None
+) -> Iterator[tuple[int, Post | BadRow]]:
+    """As `read_posts`, each with the line that it starts on."""
     for each in _read(Path(source), settings, kind):
-        yield each if isinstance(each, BadRow) else each[0]
+        yield (each.line, each) if isinstance(each, BadRow) else (each[1], each[0])
 
 
 def read_labelled(
@@ -72,6 +79,9 @@ def _read(
             continue
         if fields.get("id") in (None, ""):
             fields["id"] = number
+        if fields.get("version") == "1":
+            # Every cell of a table is a string.
+            fields["version"] = 1
         named = fields.get("kind")
         if isinstance(named, str) and named not in KINDS:
             fields["kind"] = folded(named)

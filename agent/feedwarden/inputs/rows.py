@@ -34,7 +34,9 @@ class BadRow(msgspec.Struct, frozen=True):
         return len(self.raw)
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.cause}: {self.detail}"
+        # In a folder of images, only the id says which file it is.
+        named = f" (post {self.post_id!r})" if self.post_id and not self.post_id.isdigit() else ""
+        return f"line {self.line}{named}: {self.cause}: {self.detail}"
 
 
 def oversized(line: int, start: str) -> Row:

@@ -17,6 +17,7 @@ _SEPARATORS = ",;\t|"
 # A table of one column has no separator, and spreadsheets leave other locales' ones unquoted.
 _NO_SEPARATOR = "\x1f"
 _LONGEST_HEADER = 2**16
+_TITLE_LINES = 3
 
 
 class Header(NamedTuple):
@@ -26,18 +27,22 @@ class Header(NamedTuple):
     known: list[str]
     """The names that mean something here, folded."""
 
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.names))
 
-def find_header(lines: list[str], known: set[str]) -> Header | None:
-    """The first of the lines that name the most known columns."""
-    candidates = []
-    for position, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            cells = csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)
-            names = [cell.strip() for cell in next(cells, [])]
-            if found := [name for name in map(folded, names) if name in known]:
-                used = separator if len(names) > 1 else _NO_SEPARATOR
-                candidates.append(Header(position, used, names, found))
-    return max(candidates, key=lambda each: (len(set(each.known)), -each.position), default=None)
+
+def is_table(lines: list[str], known: set[str], content: set[str]) -> bool:
+    """For a file whose name does not say. A table is one even if it lacks a column of content."""
+    header = _find_header(lines, known, content)
+    if header is None:
+        return False
+    has_content = bool(content & set(header.known))
+    if header.separator == _NO_SEPARATOR:
+        return has_content and header.position == 0
+    if len(set(header.known)) > 1 and header.position == 0:
+        return True
+    return _lines_up(header, lines) and (has_content or "id" in header.known)
 
 
 def table_rows(text: TextIO, known: set[str], content: set[str]) -> Iterator[Row]:
@@ -49,7 +54,7 @@ def table_rows(text: TextIO, known: set[str], content: set[str]) -> Iterator[Row
         top = list(islice((line for line in lines if line.strip()), 1))
         if not top:
             return
-    header = find_header(top, known)
+    header = _find_header(top, known, content)
     if header is None or not content & set(header.known) or _may_be_a_post(header, top):
         raise SetupError(
             f"no header names a column {' or '.join(f'`{name}`' for name in sorted(content))}. "
@@ -63,12 +68,40 @@ def table_rows(text: TextIO, known: set[str], content: set[str]) -> Iterator[Row
     yield from _records(body, header, content)
 
 
+def _find_header(lines: list[str], known: set[str], content: set[str]) -> Header | None:
+    """The first line to name a column of content, unless a later one heads a wider table."""
+
+    def outranks(later: Header, first: Header) -> bool:
+        has_content = [bool(content & set(each.known)) for each in (later, first)]
+        if has_content[0] != has_content[1]:
+            return has_content[0]
+        names_more = len(set(later.known)) > len(set(first.known))
+        return names_more and later.width > first.width and _lines_up(later, lines)
+
+    best = None
+    for position, line in enumerate(lines):
+        for separator in _SEPARATORS:
+            cells = csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)
+            names = [cell.strip() for cell in next(cells, [])]
+            if found := [name for name in map(folded, names) if name in known]:
+                used = separator if len(names) > 1 else _NO_SEPARATOR
+                header = Header(position, used, names, found)
+                best = header if best is None or outranks(header, best) else best
+    return best
+
+
+def _lines_up(header: Header, lines: list[str]) -> bool:
+    """Whether one of the first rows below the header is as wide as it."""
+    below = [line for line in lines[header.position + 1 :] if line.strip()]
+    rows = islice(csv.reader(below, delimiter=header.separator, skipinitialspace=True), 3)
+    return any(len(row) == len(header.names) for row in rows)
+
+
 def _may_be_a_post(header: Header, top: list[str]) -> bool:
-    """A lone `text` or `image` below rows as full as its own is data, not a header."""
-    if len(header.known) > 1 or header.position == 0:
-        return False
-    above = top[header.position - 1].split(header.separator)
-    return sum(bool(cell.strip()) for cell in above) >= sum(map(bool, header.names))
+    """A lone `text` or `image`, below more rows as full as its own than a title has, is data."""
+    above = (line.split(header.separator) for line in top[: header.position])
+    full = sum(sum(bool(cell.strip('" \r\n')) for cell in row) >= header.width for row in above)
+    return len(header.known) == 1 and full > _TITLE_LINES
 
 
 def _records(body: Iterator[tuple[int, str]], header: Header, content: set[str]) -> Iterator[Row]:

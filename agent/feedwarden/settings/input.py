@@ -24,9 +24,9 @@ class InputSettings(Section):
     id: Source | None = None
     """The feed's field for `id`: a path such as `a.b.0`, or a template such as `{did}/{rkey}`."""
     kind: Source | None = None
-    """The feed's field for `kind`, or `comment`, `headline` or `image` for every post."""
+    """The feed's field for `kind`, or `comment`, `headline`, `image` or `infer` for all."""
     text: Source | None = None
-    """The feed's field for `text`."""
+    """The feed's field for `text`. Write `content:html` to read what the HTML displays."""
     image: Source | None = None
     """The feed's field for `image`."""
     lang: Source | None = None
@@ -37,8 +37,6 @@ class InputSettings(Section):
     """The feed's field for `created_at`."""
     meta: Source | None = None
     """The feed's field for `meta`, which is copied into the decision."""
-    html: bool = False
-    """The text is HTML: read what it displays."""
     skip: dict[str, list[str]] = {}
     """Records that are not posts, such as deletions: by field, the values that mark them."""
     label: Source | None = None
