@@ -31,7 +31,11 @@ def print_summary(report: Report) -> None:
     print_table("Quality", ("Kind", "Task", "Posts", "No label", "Macro-F1"), rows)
     for each in report.proposal.suggestions:
         if each.proposed is not None:
-            print(f"Rule {each.rule.name}: proposed {each.proposed}, now {each.rule.min_score}.")
+            line = f"Rule {each.rule.name}: {each.rule.min_score} now, {each.proposed} proposed"
+            if each.effect and each.effect.flagged:
+                least = _figure(each.effect.least_precision)
+                line += f"; precision {_figure(each.effect.precision)}, at least {least}"
+            print(f"{line}.")
         elif each.why_kept:
             print(f"Rule {each.rule.name} is kept: {each.why_kept}.")
     if report.changes:
