@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
@@ -15,6 +15,7 @@ from aiokafka.protocol.metadata import MetadataRequest
 from feedwarden.errors import Outage, SetupError
 from feedwarden.settings.kafka import KafkaSettings
 
+_Step = Callable[[], Awaitable[object]]
 _CONNECT_MS = 5000
 _CLOSE_SECONDS = 1
 
@@ -39,13 +40,8 @@ async def admin_client(settings: KafkaSettings) -> AsyncIterator[AIOKafkaAdminCl
     """Kafka's errors become `Outage`, and a refused login or certificate becomes `SetupError`."""
     await _reach_a_broker(settings)
     admin = AIOKafkaAdminClient(**client_options(settings), request_timeout_ms=15_000)
-    try:
-        await admin.start()
+    async with _started(settings, admin.start, admin.close):
         yield admin
-    except KafkaError as error:
-        raise Outage(f"Kafka at {settings.brokers}: {describe(error)}") from error
-    finally:
-        await close(admin.close())
 
 
 @asynccontextmanager
@@ -59,13 +55,19 @@ async def plain_consumer(
         isolation_level="read_committed",
         **options,
     )
-    try:
-        await consumer.start()
+    async with _started(settings, consumer.start, consumer.stop):
         yield consumer
+
+
+@asynccontextmanager
+async def _started(settings: KafkaSettings, start: _Step, stop: _Step) -> AsyncIterator[None]:
+    try:
+        await start()
+        yield
     except KafkaError as error:
         raise Outage(f"Kafka at {settings.brokers}: {describe(error)}") from error
     finally:
-        await close(consumer.stop())
+        await close(stop())
 
 
 async def _reach_a_broker(settings: KafkaSettings) -> None:

@@ -5,7 +5,7 @@ and spends four tasks on each record. This file holds every use of Faust's inter
 """
 
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from functools import partial
 from typing import Any
 from weakref import WeakSet
@@ -17,7 +17,7 @@ from mode import Service
 
 from feedwarden.stream.batches import Batch
 
-Agent = Callable[[Batch, EventT], Awaitable[None]]
+Agent = Callable[[Batch, EventT], Coroutine[Any, Any, None]]
 """Calls `event.ack()` when the batch may be committed."""
 
 

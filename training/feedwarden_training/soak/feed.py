@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from feedwarden.events.post import Post
+from feedwarden.events.post import Kind, Post
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Feed:
         if draw < 0.017:
             size = 2**20 if draw < 0.0122 else 20_000
             return image_post(name, self._random.randbytes(size).replace(b"[", b"("))
-        kind = "headline" if draw < 0.07 else "comment"
+        kind: Kind = "headline" if draw < 0.07 else "comment"
         return Post(name, kind, f"Ordinary words about number {self._random.random()}")
 
     def _bad(self, name: str) -> Post | bytes:
