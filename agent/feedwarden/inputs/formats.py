@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from feedwarden.errors import BadPost, SetupError
 from feedwarden.inputs.images import folder_rows, is_image
@@ -77,7 +78,11 @@ def _until_damaged(rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _rows(
-    file: io.BufferedReader, name: Path, settings: InputSettings, known: set[str], content: set[str]
+    file: "io.BufferedReader[Any]",
+    name: Path,
+    settings: InputSettings,
+    known: set[str],
+    content: set[str],
 ) -> Iterator[Row]:
     # One read's worth, so that a slow pipe is not waited for.
     start = file.peek()

@@ -19,6 +19,7 @@ def test_figures_are_by_language_and_count_posts_with_no_label_apart():
     assert total.average_precision == pytest.approx((1 + 1 + 3 / 4 + 4 / 7) / 4)
     assert (english.precision, english.accuracy, english.macro_f1) == pytest.approx((1, 0.8, 0.8))
     assert english.calibration_error == pytest.approx((0.1 + 0.2 + 0.8 + 0.1 + 0.1) / 5)
+    assert total.forced_f1 == pytest.approx(4 / 7)
     assert (german.macro_f1, german.average_precision) == (None, None)
 
 

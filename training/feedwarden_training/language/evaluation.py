@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from feedwarden.models.bundle import shipped_bundle
+from feedwarden.models.bundle import bundle_in_use
 from feedwarden.models.language.detector import LanguageDetector
 from feedwarden.settings import Settings
 from feedwarden_training.datasets import read_rows, read_sets
@@ -31,7 +31,7 @@ class _Post(msgspec.Struct):
 
 
 def report(data: Path, settings: Settings, split: str = "test") -> None:
-    folder = (settings.models.bundle_of("comment") or shipped_bundle("comment")) / "language"
+    folder = bundle_in_use("comment", settings) / "language"
     detector = LanguageDetector(folder)
     columns = ("With English", "Mixed", "Single", "Precision", "Recall")
     print_table("code_mixed, written comments", columns, mixing(detector, written_pairs(split)))
@@ -40,8 +40,8 @@ def report(data: Path, settings: Settings, split: str = "test") -> None:
     if split == "test":
         print_table("code_mixed, audited posts", columns, mixing(detector, _audited_pairs(data)))
         groups |= _ordinary_and_foreign(data)
-    columns = ("Set", "Texts", "Commonest", "Too short", "Other language", "Mixed")
-    print_table("Languages found", columns, _found(detector, groups))
+    shares = ("Commonest", "Too short", "Other language", "Mixed")
+    print_table("Languages found", ("Set", "Texts", *shares), _found(detector, groups))
     texts = [row.text for rows in comments.values() for row in rows]
     print_table("Speed, on one core", ("Measure", "Value"), _speed(folder, texts))
 

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -67,7 +68,7 @@ def write_model(lexicons: list[Lexicon], folder: Path) -> None:
         languages.append(Language(*traits, spelling, unlisted, sibling))
     keys = word_keys(words)
     order = np.argsort(keys, kind="stable")
-    tables = {
+    tables: dict[str, NDArray[Any]] = {
         "word_keys": keys[order],
         "word_languages": np.array(columns, np.uint8)[order],
         "word_costs": _steps(np.array(shares))[order],
@@ -92,7 +93,7 @@ def _ngram_counts(words: list[str]) -> Counter[str]:
     return Counter({gram: count for gram, count in counts.items() if " " not in gram[1:-1]})
 
 
-def _letter_model(counts: list[Counter[str]]) -> dict[str, NDArray[np.integer]]:
+def _letter_model(counts: list[Counter[str]]) -> dict[str, NDArray[Any]]:
     """P(last letter | those before) for the n-grams that matter most in any language."""
     weight: dict[str, float] = {}
     for each in counts:

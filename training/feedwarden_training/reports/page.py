@@ -23,12 +23,12 @@ def render(report: Report) -> str:
 
 
 def print_summary(report: Report) -> None:
-    rows = [
-        (each.kind, each.task, total.posts, total.unlabelled, _figure(total.macro_f1))
-        for each in report.sections
-        for total in each.figures[:1]
-    ]
-    print_table("Quality", ("Kind", "Task", "Posts", "No label", "Macro-F1"), rows)
+    rows = []
+    for section in report.sections:
+        total = section.figures[0]
+        scores = map(_figure, (total.macro_f1, total.forced_f1))
+        rows.append((section.kind, section.task, total.posts, total.unlabelled, *scores))
+    print_table("Quality", ("Kind", "Task", "Posts", "No label", "Macro-F1", "Forced"), rows)
     for each in report.proposal.suggestions:
         if each.proposed is not None:
             line = f"Rule {each.rule.name}: {each.rule.min_score} now, {each.proposed} proposed"

@@ -110,7 +110,7 @@ def _scores(cases: Sequence[Case], rule: Rule) -> Floats:
 
 def _met(scores: dict[Rule, Floats], thresholds: dict[Rule, float], action: str) -> Flags:
     met = [(scores[rule] >= at) & (rule.action == action) for rule, at in thresholds.items()]
-    return np.logical_or.reduce(met)
+    return np.array(np.any(met, axis=0))
 
 
 def _within_budget(scores: Floats, weights: Floats, budget: int) -> float | None:

@@ -1,7 +1,7 @@
 """How well a task's labels and scores agree with the file's. Every post counts once here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, f1_score, precision_recall_
 
 from feedwarden.events.decision import Decision
 from feedwarden.inputs.labels import LABELS
-from feedwarden_training.reports.cases import ABUSE, Case, Flags, Floats, scores_of, watched_labels
+from feedwarden_training.reports.cases import ABUSE, Case, Flags, scores_of, watched_labels
 
 BINS = 10
 ERRORS_PER_LABEL = 10
@@ -26,6 +26,9 @@ class Figures:
     """Posts that the model gave no label. The measures of labels leave them out."""
     macro_f1: float | None
     macro_f1_before: float | None
+    forced_f1: float | None
+    """Macro-F1 with the top score standing in for a missing label."""
+    forced_f1_before: float | None
     accuracy: float | None
     precision: float | None
     recall: float | None
@@ -97,12 +100,9 @@ def worst_errors(cases: Sequence[Case], task: str) -> dict[str, list[tuple[Case,
     """By the file's label: the wrong posts with the lowest score for it, and that score."""
     errors: dict[str, list[tuple[Case, float]]] = {label: [] for label in LABELS[task]}
     for case in cases:
-        truth, scores = case.truth[task], case.decision.scores.get(task)
-        if (
-            scores
-            and (case.decision.labels.get(task) or max(scores, key=scores.__getitem__)) != truth
-        ):
-            errors[truth].append((case, scores[truth]))
+        truth = case.truth[task]
+        if _forced_label(case.decision, task) not in (truth, None):
+            errors[truth].append((case, case.decision.scores[task][truth]))
     return {
         label: sorted(wrong, key=lambda each: each[1])[:ERRORS_PER_LABEL]
         for label, wrong in errors.items()
@@ -123,13 +123,16 @@ def _figures(group: str, cases: list[Case], task: str) -> Figures:
             areas.append(average_precision_score(hits, scores_of(decisions, task, label)))
         if bins := calibration(cases, task, label):
             sizes = [each.posts for each in bins]
-            gaps.append(np.average([abs(each.score - each.share) for each in bins], weights=sizes))
+            misses = [abs(each.score - each.share) for each in bins]
+            gaps.append(float(np.average(misses, weights=sizes)))
     return Figures(
         group=group,
         posts=len(cases),
         unlabelled=len(cases) - len(pairs),
         macro_f1=_macro_f1(pairs),
         macro_f1_before=_macro_f1(_pairs(cases, _before(cases), task)),
+        forced_f1=_macro_f1(_pairs(cases, decisions, task, _forced_label)),
+        forced_f1_before=_macro_f1(_pairs(cases, _before(cases), task, _forced_label)),
         accuracy=_mean([truth == given for truth, given in pairs]),
         precision=precision,
         recall=recall,
@@ -146,11 +149,26 @@ def _hits(cases: Sequence[Case], task: str, label: str) -> Flags:
     return np.array([case.truth[task] == label for case in cases])
 
 
-def _pairs(cases: list[Case], decisions: list[Decision], task: str) -> list[tuple[str, str]]:
+def _label(decision: Decision, task: str) -> str | None:
+    return decision.labels.get(task)
+
+
+def _forced_label(decision: Decision, task: str) -> str | None:
+    scores = decision.scores.get(task, {})
+    return _label(decision, task) or max(scores, key=scores.__getitem__, default=None)
+
+
+def _pairs(
+    cases: list[Case],
+    decisions: list[Decision],
+    task: str,
+    label_of: Callable[[Decision, str], str | None] = _label,
+) -> list[tuple[str, str]]:
+    """The file's label and the model's, where it has one."""
     return [
         (case.truth[task], given)
         for case, decision in zip(cases, decisions, strict=False)
-        if (given := decision.labels.get(task))
+        if (given := label_of(decision, task))
     ]
 
 
@@ -162,5 +180,5 @@ def _macro_f1(pairs: list[tuple[str, str]]) -> float | None:
     return float(f1_score(truth, given, labels=sorted(set(truth)), average="macro"))
 
 
-def _mean(values: Sequence[float] | Floats) -> float | None:
+def _mean(values: Sequence[float]) -> float | None:
     return float(np.mean(values)) if len(values) else None

@@ -168,7 +168,7 @@ def _names(
     is_name |= marks & HASHTAG > 0
     # With hardly another word, names are all that there is to go by.
     has_prose = np.logical_or.reduceat(~is_name, starts) & (sizes > SHORT_TEXT_WORDS)
-    return is_name & np.repeat(has_prose, sizes)
+    return np.where(np.repeat(has_prose, sizes), is_name, False)
 
 
 def _best_division(leanings: list[float], switch: float) -> tuple[float, list[float]]:
