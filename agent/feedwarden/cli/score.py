@@ -31,7 +31,7 @@ def score(
     ] = False,
 ) -> None:
     """Decide on posts with no services, in input order. Exits with 1 if any row was refused."""
-    from feedwarden.inputs.posts import BadRow, read_posts
+    from feedwarden.inputs.posts import BadRow, read_with_lines
     from feedwarden.moderator import BATCH_CHARS, BATCH_POSTS, Moderator
     from feedwarden.read_ahead import read_ahead
     from feedwarden.settings import load_settings
@@ -39,21 +39,22 @@ def score(
     if (file is None) == (text is None):
         raise SetupError("give a file, or - for stdin, or --text")
     settings = load_settings()
-    rows = read_posts(file, settings.input, kind) if file else _given(text or [], kind, lang)
+    rows = read_with_lines(file, settings.input, kind) if file else _given(text or [], kind, lang)
     write = (
         _csv_writer() if csv else _table_writer() if sys.stdout.isatty() and not json else _lines
     )
     refused = 0
     with Moderator(settings) as moderator:
-        for batch in read_ahead(rows, lambda row: row.size, BATCH_POSTS, BATCH_CHARS):
-            posts = [row for row in batch if isinstance(row, Post)]
-            decided = []
-            faults = [str(row) for row in batch if isinstance(row, BadRow)]
-            for post, outcome in zip(posts, moderator.assess(posts), strict=True):
-                if isinstance(outcome, Decision):
-                    decided.append((post, outcome))
+        for batch in read_ahead(rows, lambda row: row[1].size, BATCH_POSTS, BATCH_CHARS):
+            outcomes = iter(moderator.assess(row for _, row in batch if isinstance(row, Post)))
+            decided, faults = [], []
+            for line, row in batch:
+                if isinstance(row, BadRow):
+                    faults.append(row)
+                elif isinstance(outcome := next(outcomes), Decision):
+                    decided.append((row, outcome))
                 else:
-                    faults.append(f"post {post.id!r}: {outcome.cause}: {outcome.detail}")
+                    faults.append(BadRow(line, row.id, outcome.cause, outcome.detail, b""))
             write(decided)
             sys.stdout.flush()
             for fault in faults:
@@ -64,10 +65,14 @@ def score(
         raise typer.Exit(1)
 
 
-def _given(texts: list[str], kind: Kind | None, lang: str | None) -> "Iterable[Post | BadRow]":
+def _given(
+    texts: list[str], kind: Kind | None, lang: str | None
+) -> "Iterable[tuple[int, Post | BadRow]]":
     try:
-        numbered = enumerate(texts, 1)
-        return [as_post({"id": at, "text": text, "lang": lang}, kind) for at, text in numbered]
+        return [
+            (at, as_post({"id": at, "text": text, "lang": lang}, kind))
+            for at, text in enumerate(texts, 1)
+        ]
     except BadPost as fault:
         raise SetupError(f"--text: {fault}") from None
 

@@ -4,11 +4,12 @@ import shutil
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_by_fusion
@@ -71,7 +72,7 @@ def quantise(model: onnx.ModelProto) -> None:
     """
     graph = model.graph
     weights = {each.name: each for each in graph.initializer}
-    constants = {
+    constants: dict[str, NDArray[Any]] = {
         "q.one": np.array(1, np.float32),
         "q.step": np.array(1 / 127, np.float32),
         "q.tiny": np.array(1e-12, np.float32),

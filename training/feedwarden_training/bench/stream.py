@@ -64,7 +64,8 @@ class RoundTrip:
 
     async def steady(self, posts: Sequence[Post], per_second: float) -> list[float]:
         """Each post's latency, from when it was due to be sent to when its decision is read."""
-        started, due = time.perf_counter(), {}
+        started = time.perf_counter()
+        due: dict[bytes, float] = {}
         arrivals = asyncio.create_task(self.arrivals(len(posts)))
         size = max(1, round(per_second * TICK_SECONDS))
         for at in range(0, len(posts), size):

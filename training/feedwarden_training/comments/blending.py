@@ -95,7 +95,7 @@ def _fit(
     return best[:depth, None], best[depth:]
 
 
-def _with_zero(logits: NDArray[np.floating]) -> NDArray[np.floating]:
+def _with_zero(logits: Logits | Floats) -> Logits | Floats:
     """A binary task's one logit is measured against a zero for the other class."""
     return np.hstack([np.zeros_like(logits), logits]) if logits.shape[1] == 1 else logits
 

@@ -57,7 +57,7 @@ def inverse_frequency(counts: csr_array, min_rows: int = 2) -> NDArray[np.float3
     return np.where(rows >= min_rows, weights, 0).astype(np.float32)
 
 
-def tf_idf(counts: csr_array, idf: NDArray[np.floating]) -> csr_array:
+def tf_idf(counts: csr_array, idf: NDArray[np.float32]) -> csr_array:
     """Sublinear counts times `idf`, with each row scaled to length one."""
     values = (1 + np.log(counts.data)) * idf[counts.indices]
     row_of = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
