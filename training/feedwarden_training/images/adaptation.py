@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from feedwarden.errors import BadPost, SetupError
 from feedwarden.inputs.posts import LabelledPost
@@ -25,6 +26,7 @@ from feedwarden_training.images.members import linear, ngrams
 from feedwarden_training.images.recipe import TEXT, table_of
 from feedwarden_training.images.stacking import FOLDS, Table, f1
 from feedwarden_training.labelled import labelled_posts
+from feedwarden_training.linear import Labels
 
 log = logging.getLogger(__name__)
 MIN_ROWS = 50
@@ -99,11 +101,11 @@ def _is_learnable(task: str, examples: Sequence[Example]) -> bool:
     return counts.total() >= MIN_ROWS and len(counts) > 1
 
 
-def _guesses(ensemble: Ensemble, table: Table) -> np.ndarray:
+def _guesses(ensemble: Ensemble, table: Table) -> Labels:
     return np.asarray(ensemble.logits(table.blocks)[table.rows].argmax(axis=1))
 
 
-def _corrected(ensemble: Ensemble, table: Table, used: np.ndarray) -> Ensemble:
+def _corrected(ensemble: Ensemble, table: Table, used: NDArray[np.bool_]) -> Ensemble:
     """With more members, each fitted to what the ones before it get wrong."""
     rows = table.rows[used]
     for name, inputs, fitter, penalty in _CORRECTIONS:

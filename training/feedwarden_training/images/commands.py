@@ -43,8 +43,8 @@ def train_image(
 
     Run again with the same arguments, it resumes.
     """
+    from feedwarden.models.bundle import bundle_in_use
     from feedwarden.settings import load_settings
-    from feedwarden_training.headlines.opening import bundle_in_use
     from feedwarden_training.images import adaptation, corpus, recipe
 
     settings = load_settings()

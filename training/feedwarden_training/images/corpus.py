@@ -9,12 +9,12 @@ import msgspec
 from PIL import Image
 
 from feedwarden_training.datasets import Row, read_rows
-from feedwarden_training.images.drawing import as_small_webp, captioned, watermarked
+from feedwarden_training.images.drawing import as_small_webp, can_draw, captioned, watermarked
 
 CRISIS, HARMLESS, HARM_C, DRAWN = "crisishatemm", "harmless", "harm-c", "drawn"
 SET_WEIGHTS = {CRISIS: 1.0, HARMLESS: 1.0, DRAWN: 1.0, HARM_C: 0.3, "harm-p": 0.1, "pridemm": 0.1}
 """The last three count for less: their labels take in mockery, and most rows lack the picture."""
-_DRAWN_COUNT = 250
+_DRAWN_COUNT = 400
 
 
 class _Meme(msgspec.Struct, frozen=True):
@@ -66,12 +66,12 @@ def training_examples(data: Path) -> list[Example]:
 
 
 def _drawn_memes(data: Path) -> list[Example]:
-    """Friendly sentences in a meme generator's format, so that the format is no sign of hate."""
+    """Everyday sentences in a meme generator's format, so that the format is no sign of hate."""
     rng, pictures = random.Random(0), backgrounds(data, "train")
     rows = read_rows(data / "comments" / "goemotions" / "train.jsonl.gz", Row)
-    friendly = [row.text for row in rows if row.label == "positive" and 20 < len(row.text) < 110]
+    everyday = [row.text for row in rows if row.label != "negative" and can_draw(row.text, "en")]
     examples = []
-    for text in rng.sample(friendly, _DRAWN_COUNT):
+    for text in rng.sample(everyday, _DRAWN_COUNT):
         picture, shown = captioned(rng.choice(pictures), text, "en", rng)
         image = as_small_webp(watermarked(picture))
         examples.append(Example(DRAWN, image, {"hate": "not_hate"}, shown))

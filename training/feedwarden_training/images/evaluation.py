@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from feedwarden import Decision, Settings
+from feedwarden.models.bundle import bundle_in_use
+from feedwarden.models.image.ensemble import Array
 from feedwarden.models.image.features import side_by_side
 from feedwarden.models.image.model import read_bundle
-from feedwarden_training.headlines.opening import bundle_in_use
 from feedwarden_training.images.corpus import CRISIS, HARM_C, HARMLESS, Example, read_set
 from feedwarden_training.images.extraction import Extractor
 from feedwarden_training.images.judging import FLAGS, decide, share, showing_text
@@ -78,7 +79,7 @@ def _print_ablation(judged: Judged, settings: Settings) -> None:
         config = ensemble.config
         known = [row for row, each in enumerate(examples) if task in each.labels]
         truth = [examples[row].labels[task] for row in known]
-        votes: list[tuple[str, float | str, np.ndarray]] = [
+        votes: list[tuple[str, float | str, Array]] = [
             (entry.name, entry.weight, member.logits(side_by_side(blocks, entry.inputs)))
             for entry, member in zip(config.members, ensemble.members, strict=True)
         ]

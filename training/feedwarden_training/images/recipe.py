@@ -24,6 +24,7 @@ from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Exa
 from feedwarden_training.images.extraction import Extractor
 from feedwarden_training.images.members import linear, ngrams, perceptron, trees
 from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
+from feedwarden_training.linear import Labels
 
 TEXT = "text"
 SIGLIP = BaseModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
@@ -81,7 +82,7 @@ def train_image(
         frozen = Extractor(recipe.bases, out, settings)
         fine_tune(learned, frozen, recipe.bases, recipe.tuned_layers, recipe.epochs, out)
     blocks = Extractor(recipe.bases, out, settings).blocks(examples)
-    configs, quality = {}, {}
+    configs, quality = {}, dict[str, float]()
     for task, candidates in CANDIDATES.items():
         table = table_of(task, examples, blocks, folds)
         ensemble, held_out = stack(table, candidates)
@@ -100,7 +101,7 @@ def train_image(
     return quality
 
 
-def table_of(task: str, examples: Sequence[Example], blocks: Blocks, folds: np.ndarray) -> Table:
+def table_of(task: str, examples: Sequence[Example], blocks: Blocks, folds: Labels) -> Table:
     rows = np.flatnonzero([task in each.labels for each in examples])
     labels = np.array([LABELS[task].index(examples[row].labels[task]) for row in rows])
     weights = np.array([SET_WEIGHTS.get(examples[row].source, 1.0) for row in rows])

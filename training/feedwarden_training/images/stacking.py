@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.metrics import f1_score
@@ -62,7 +63,7 @@ class Table:
 
 def f1(task: str, truth: Sequence[object] | Labels, guess: Sequence[object] | Labels) -> float:
     """The task's measure in the CASE 2023 paper."""
-    return float(f1_score(truth, guess, average=AVERAGES[task], labels=np.unique(truth)))
+    return float(f1_score(truth, guess, average=AVERAGES[task], labels=list(set(truth))))
 
 
 def stack(table: Table, candidates: Sequence[Candidate]) -> tuple[Ensemble, dict[str, Array]]:
@@ -95,7 +96,7 @@ def tuned_leanings(task: str, logits: Array, labels: Labels, weights: Weights) -
 
 
 def _blend(
-    votes: Array, labels: Labels, weights: Weights, allowed: np.ndarray
+    votes: Array, labels: Labels, weights: Weights, allowed: NDArray[np.bool_]
 ) -> tuple[Weights, Weights]:
     count = len(allowed)
 

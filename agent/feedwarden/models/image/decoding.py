@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pillow_heif
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from feedwarden.errors import BadPost
@@ -61,7 +62,7 @@ def _frames(image: Image.Image, count: int) -> Iterator[Image.Image]:
 
 def _most_varied(frames: Iterator[Image.Image], most: int) -> list[Image.Image]:
     """Drop the frame most like the one before it until `most` remain, so a brief one survives."""
-    kept: list[tuple[Image.Image, np.ndarray]] = []
+    kept: list[tuple[Image.Image, NDArray[np.int16]]] = []
     for frame in frames:
         sketch = np.asarray(frame.convert("L").resize(_SKETCH, Image.Resampling.BOX), np.int16)
         if any(np.abs(sketch - seen).max() <= _UNCHANGED for _, seen in kept):

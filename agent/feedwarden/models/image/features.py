@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import regex
@@ -13,7 +14,7 @@ from feedwarden.models.text.normalize import normalize
 
 VISION, ENTITIES = "vision", "entities"
 SYNTAX, WORDS, CHARACTERS = "syntax", "words", "characters"
-Matrix = NDArray[np.float32] | csr_array
+Matrix: TypeAlias = NDArray[np.float32] | csr_array
 Blocks = Mapping[str, Matrix]
 """By name, a row per image. Each encoder's block is named for its role."""
 

@@ -44,7 +44,7 @@ def test_a_line_is_given_once_however_many_frames_show_it(reader):
 
 def test_a_picture_without_text_skips_recognition(reader, monkeypatch):
     monkeypatch.setattr(Recogniser, "read", lambda *_: pytest.fail("recognition ran"))
-    assert reader.read([Image.radial_gradient("L").convert("RGB")]) == ("", False)
+    assert reader.read([Image.linear_gradient("L").convert("RGB")]) == ("", False)
 
 
 @pytest.mark.parametrize("text", ["Сегодня хорошая погода", "ВСЕМ ХОРОШЕГО ВЕЧЕРА"])

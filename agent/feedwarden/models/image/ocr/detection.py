@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from feedwarden.models.contract import Hardware
 from feedwarden.models.image.ocr.networks import detector_file
@@ -34,13 +35,13 @@ class Box:
         """The length in line heights. One holds two or three Latin letters."""
         return self.length / self.height
 
-    def cut(self, pixels: np.ndarray, height: int, stretch: float = 1.0) -> np.ndarray:
+    def cut(self, pixels: MatLike, height: int, stretch: float = 1.0) -> MatLike:
         """The line made level, `height` pixels high, and `stretch` times its natural width."""
         # Warping samples without averaging, so large text is shrunk in a second step.
         scale = max(1.0, height / self.height)
         size = max(1, round(self.length * scale)), max(1, round(self.height * scale))
         warp = cv2.getRotationMatrix2D((self.x, self.y), self.angle, scale)
-        warp[:, 2] += (size[0] - 1) / 2 - self.x, (size[1] - 1) / 2 - self.y
+        warp[:, 2] = warp[:, 2] + (np.array(size) - 1) / 2 - (self.x, self.y)
         level = cv2.warpAffine(
             pixels, warp, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
@@ -48,7 +49,7 @@ class Box:
         return cv2.resize(level, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def network_input(pixels: np.ndarray) -> np.ndarray:
+def network_input(pixels: MatLike) -> MatLike:
     """RGB bytes as PP-OCR's networks take them: a batch of one, BGR, from -1 to 1."""
     return cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
 
@@ -57,7 +58,7 @@ class Detector:
     def __init__(self, hardware: Hardware) -> None:
         self._session = open_session(detector_file(), hardware)
 
-    def find(self, pixels: np.ndarray) -> list[Box]:
+    def find(self, pixels: MatLike) -> list[Box]:
         """The lines of an RGB picture, in reading order."""
         height, width = pixels.shape[:2]
         scale = min(1.0, _SHORT_SIDE / min(height, width))
@@ -72,7 +73,7 @@ class Detector:
             [_box(each.astype(np.float32) * to_picture) for each in outlines if _is_line(each, ink)]
         )
 
-    def _ink(self, pixels: np.ndarray) -> np.ndarray:
+    def _ink(self, pixels: MatLike) -> MatLike:
         ink = np.zeros(pixels.shape[:2], np.float32)
         step = _TILE - _OVERLAP
         for top in range(0, max(1, ink.shape[0] - _OVERLAP), step):
@@ -84,7 +85,7 @@ class Detector:
         return ink
 
 
-def _is_line(outline: np.ndarray, ink: np.ndarray) -> bool:
+def _is_line(outline: MatLike, ink: MatLike) -> bool:
     if min(cv2.minAreaRect(outline)[1]) < 3:
         return False
     left, top, width, height = cv2.boundingRect(outline)
@@ -93,7 +94,7 @@ def _is_line(outline: np.ndarray, ink: np.ndarray) -> bool:
     return bool(cv2.mean(ink[top : top + height, left : left + width], inside)[0] >= _SURE)
 
 
-def _box(outline: np.ndarray) -> Box:
+def _box(outline: MatLike) -> Box:
     (x, y), (length, height), angle = cv2.minAreaRect(outline)
     margin = _GROWTH * length * height / (length + height)
     length, height = length + margin, height + margin

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import onnx
 import onnx_ir
+from numpy.typing import NDArray
 from onnx_ir.passes.common import IdentityEliminationPass
 from onnxruntime.quantization import quantize_dynamic
 from onnxscript.rewriter import pattern, rewrite
@@ -40,7 +41,7 @@ def _as_convolutions(
 
 
 def _as_products(op: Any, x: Any, w1: Any, b1: Any, w2: Any, b2: Any, **_: Any) -> Any:
-    def constant(source: Any, values: np.ndarray) -> Any:
+    def constant(source: Any, values: NDArray[np.float32]) -> Any:
         return op.initializer(onnx_ir.tensor(values.copy()), name=f"{source.name}.dense")
 
     def dense(rows: Any, weight: Any, bias: Any) -> Any:

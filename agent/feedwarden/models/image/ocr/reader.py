@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import regex
+from cv2.typing import MatLike
 from PIL import Image
 
 from feedwarden.models.contract import Hardware
@@ -21,12 +23,15 @@ _MAX_LENGTH = 8000
 _MAX_LINE_LENGTH = 160
 _MAX_SECOND_LENGTH = 1200
 """Of the lines in a frame that get a second reading."""
-_SURE, _USABLE = 0.8, 0.6
+_CERTAIN, _SURE, _USABLE = 0.97, 0.8, 0.6
 _LONGEST_SILENCE = 2.0
 _LEGIBLE_HEIGHT = 20
 _WORD_LENGTH = 2.0
 _MESSAGE_LENGTH, _LONE_MESSAGE_LENGTH = 5.0, 3.0
 """Less unread text than this is a logo, an icon or a texture: beside other text, and alone."""
+_LOOK_ALIKES = regex.compile(r"(?=(?:\P{L}*\p{L}){4})[^acdf-zDGQSVZ]+")
+"""What Cyrillic capitals are mistaken for: "BCEM XOPOLEFO BE4EPA"."""
+_ONLY_CYRILLIC = regex.compile("[БГДЖЗИЙЛПУФЦЧШЩЪЫЬЭЮЯ]", regex.IGNORECASE)
 
 
 class Reading(NamedTuple):
@@ -60,7 +65,7 @@ class TextReader:
             texts += [line.text for line in lines if _is_usable(line) and line.text not in earlier]
         return Reading(" ".join(texts), unread)
 
-    def _reread(self, pixels: np.ndarray, boxes: list[Box], lines: list[Line]) -> list[Line]:
+    def _reread(self, pixels: MatLike, boxes: list[Box], lines: list[Line]) -> list[Line]:
         """Try doubtful lines upside down, and then in other scripts."""
         read = dict(zip(boxes, lines, strict=True))
         doubtful = [box for box in boxes if _is_doubtful(read[box]) and _is_legible(box)]
@@ -68,15 +73,20 @@ class TextReader:
             turned = self._line(pixels, replace(box, angle=box.angle + 180))
             if not _is_doubtful(turned):
                 read[box] = turned
-        if any(_is_doubtful(read[box]) and box.span >= _WORD_LENGTH for box in doubtful):
-            others = _within(
-                [box for box in doubtful if _is_doubtful(read[box])], _MAX_SECOND_LENGTH
-            )
+        others = [
+            box
+            for box in boxes
+            if _is_legible(box) and (_is_doubtful(read[box]) or _may_be_cyrillic(read[box]))
+        ]
+        if any(box.span >= _WORD_LENGTH for box in others):
+            others = _within(others, _MAX_SECOND_LENGTH)
             second = self._tesseract.read([box.cut(pixels, LINE_HEIGHT) for box in others])
-            read |= {box: Line(text, 1.0) for box, text in zip(others, second, strict=True) if text}
+            for box, text in zip(others, second, strict=True):
+                if text and (_is_doubtful(read[box]) or _ONLY_CYRILLIC.search(text)):
+                    read[box] = Line(text, 1.0)
         return [read[box] for box in boxes]
 
-    def _line(self, pixels: np.ndarray, box: Box) -> Line:
+    def _line(self, pixels: MatLike, box: Box) -> Line:
         return self._recogniser.read(box.cut(pixels, LINE_HEIGHT, SQUEEZE))
 
 
@@ -90,6 +100,10 @@ def _is_legible(box: Box) -> bool:
 
 def _is_doubtful(line: Line) -> bool:
     return line.confidence < _SURE or line.silence > _LONGEST_SILENCE
+
+
+def _may_be_cyrillic(line: Line) -> bool:
+    return line.confidence < _CERTAIN and bool(_LOOK_ALIKES.fullmatch(line.text))
 
 
 def _is_usable(line: Line) -> bool:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from cv2.typing import MatLike
 
 from feedwarden.models.contract import Hardware
 from feedwarden.models.image.ocr.detection import network_input
@@ -29,7 +30,7 @@ class Recogniser:
         listed = self._session.get_modelmeta().custom_metadata_map["character"]
         self._characters = ["", *listed.rstrip("\n").split("\n"), " "]
 
-    def read(self, strip: np.ndarray) -> Line:
+    def read(self, strip: MatLike) -> Line:
         """`strip` is RGB, `LINE_HEIGHT` high, and narrowed by `SQUEEZE`."""
         steps = self._session.run(None, {"x": network_input(strip)})[0][0]
         best = steps.argmax(axis=1)

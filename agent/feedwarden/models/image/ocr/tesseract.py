@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import regex
+from cv2.typing import MatLike
 from PIL import Image
 
 from feedwarden.errors import SetupError
@@ -30,6 +31,8 @@ _FEWEST_LETTERS = 4
 _LETTER_WHITE = 205
 _TIMEOUT_SECONDS = 60
 _NOTHING = Line("", 0.0)
+_CHILLUS = dict(zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True))
+_SPELLED_CHILLU = regex.compile(f"([{''.join(_CHILLUS)}])\u0d4d\u200d")
 
 
 class Tesseract:
@@ -39,7 +42,7 @@ class Tesseract:
         if missing := {"eng", *_SCRIPTS} - set(listing.stdout.split()):
             raise SetupError(f"{program} lacks the languages {', '.join(sorted(missing))}")
 
-    def read(self, strips: Sequence[np.ndarray]) -> list[str]:
+    def read(self, strips: Sequence[MatLike]) -> list[str]:
         """A text per RGB strip. It is empty unless it was surely read, in one of the scripts."""
         # Each language is another pass over every line, so the longest lines choose them.
         longest = sorted(strips, key=lambda strip: -strip.shape[1])[:_PROBED_LINES]
@@ -52,7 +55,7 @@ class Tesseract:
             for line in self._best(strips, [*languages, "eng"])
         ]
 
-    def _best(self, strips: Sequence[np.ndarray], languages: list[str]) -> list[Line]:
+    def _best(self, strips: Sequence[MatLike], languages: list[str]) -> list[Line]:
         versions = [_versions(strip) for strip in strips]
         lines = iter(self._run([page for pages in versions for page in pages], languages))
         return [
@@ -60,7 +63,7 @@ class Tesseract:
             for pages in versions
         ]
 
-    def _run(self, pages: list[np.ndarray], languages: list[str]) -> list[Line]:
+    def _run(self, pages: list[MatLike], languages: list[str]) -> list[Line]:
         file = io.BytesIO()
         first, *rest = map(Image.fromarray, pages)
         first.save(file, "TIFF", save_all=True, append_images=rest)
@@ -77,11 +80,11 @@ class Tesseract:
         for row in done.stdout.decode(errors="replace").split("\n")[1:-1]:
             _, page, *_, confidence, text = row.split("\t")
             if text.strip():
-                words[int(page) - 1].append(Line(text.strip("\u200c "), float(confidence) / 100))
+                words[int(page) - 1].append(Line(_as_typed(text), float(confidence) / 100))
         return [_joined(each) for each in words]
 
 
-def _versions(strip: np.ndarray) -> list[np.ndarray]:
+def _versions(strip: MatLike) -> list[MatLike]:
     """Dark text on light paper. Over a photo, white letters are best found by their colour."""
     grey = cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)
     paper = np.concatenate([grey[0], grey[-1]])
@@ -94,6 +97,12 @@ def _versions(strip: np.ndarray) -> list[np.ndarray]:
     is_letter[np.concatenate([[0], shapes[0], shapes[-1]])] = False
     near_letter = cv2.dilate(is_letter[shapes].astype(np.uint8), np.ones((3, 3), np.uint8))
     return [plain, np.where(near_letter, ~grey, 255).astype(np.uint8)]
+
+
+def _as_typed(word: str) -> str:
+    """Tesseract spells Malayalam's final consonants the old way, and adds invisible marks."""
+    modern: str = _SPELLED_CHILLU.sub(lambda old: _CHILLUS[old[1]], word)
+    return modern.replace("\u200c", "").strip()
 
 
 def _joined(words: list[Line]) -> Line:
