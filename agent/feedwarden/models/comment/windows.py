@@ -8,7 +8,10 @@ from feedwarden.models.text.normalize import model_form, reveal
 
 WHOLE_CHARS = 300
 """A text up to this length is one window."""
+PACKED_CHARS = 70
+"""Short sentences share a window up to this length. In a longer one, an insult is diluted."""
 WINDOW_CHARS = 200
+"""Of the parts of a sentence that is too long to be read whole."""
 OVERLAP_CHARS = 50
 """Where a sentence must be cut, so that a phrase at the cut is whole on one side."""
 _SENTENCE_END = regex.compile(r"(?<=[.!?…।。]) ")
@@ -32,7 +35,7 @@ def _cut(text: str) -> Iterator[str]:
         return
     window = ""
     for sentence in _SENTENCE_END.split(text):
-        if window and len(window) + len(sentence) >= WINDOW_CHARS:
+        if window and len(window) + len(sentence) >= PACKED_CHARS:
             yield window
             window = ""
         if len(sentence) > WHOLE_CHARS:
