@@ -16,7 +16,7 @@ from feedwarden.events.decision import Decision
 from feedwarden.models.bundle import digest, read_manifest, write_manifest
 from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.heads import Array, HeadlineConfig, Heads, blend_name, blended
-from feedwarden.models.headline.spec import ENGLISH
+from feedwarden.models.headline.spec import ENGLISH, POLARITIES
 from feedwarden.models.headline.wording import wording_counts, wording_idf
 from feedwarden.settings import Settings
 from feedwarden_training.headlines.corpus import Example, classes, forms_of
@@ -133,5 +133,5 @@ def _corrected(heads: Heads, config: HeadlineConfig, rows: _Rows, penalty: float
     features = hstack([csr_array(dense * trust[:, [0]]), sparse[:, used]], format="csr")
     fitted = fit_logistic(features, rows.labels, balanced(rows.labels), penalty, offset)
     meaning, wording = heads.meaning + fitted[: dense.shape[1]] * VECTOR_SCALE, heads.wording.copy()
-    wording[used] += fitted[dense.shape[1] :]
+    wording[used, : len(POLARITIES)] += fitted[dense.shape[1] :]
     return dataclasses.replace(heads, meaning=meaning, wording=wording)

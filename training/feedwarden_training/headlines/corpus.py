@@ -27,6 +27,7 @@ class Example(msgspec.Struct, frozen=True):
     label: str
     lang: str = ENGLISH
     id: str = ""
+    outlet: str = ""
     knowledge: str = ""
     text_en: str = ""
 

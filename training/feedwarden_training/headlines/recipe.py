@@ -19,9 +19,6 @@ from feedwarden.models.headline.heads import (
 from feedwarden.models.headline.spec import ENGLISH
 from feedwarden.models.headline.wording import (
     is_prose,
-    wording_counts,
-    wording_features,
-    wording_idf,
 )
 from feedwarden.settings import Settings
 from feedwarden_training.headlines import corpus
@@ -32,7 +29,8 @@ from feedwarden_training.headlines.fitting import fit_across_languages, fit_blen
 from feedwarden_training.headlines.fusion import encoded, fit_fusion
 from feedwarden_training.headlines.opening import open_comet
 from feedwarden_training.headlines.scoring import accuracy, macro_f1
-from feedwarden_training.linear import Labels, Weights, balanced, fit_logistic
+from feedwarden_training.headlines.wording import fit_wording
+from feedwarden_training.linear import balanced
 
 log = logging.getLogger(__name__)
 BASE = BaseModel(
@@ -41,11 +39,10 @@ BASE = BaseModel(
 )
 SET_WEIGHTS = {corpus.MEDIABIAS: 1.0, corpus.ALLSIDES: 0.3, corpus.GOODNEWS: 1.0}
 """Nine outlets wrote most of `allsides_media`, so its rows say less about the others."""
-WORDING_PENALTY = 1.0
-MEANING_PENALTY, MEANING_TIE = 1000.0, 10000.0
+MEANING_PENALTY, MEANING_TIE = 1000.0, 100000.0
 POLITICAL_PENALTY, POLITICAL_TIE = 300.0, 1000.0
 POLITICAL_THRESHOLD = 0.5
-COVERAGE = 0.28
+COVERAGE = 0.27
 """The share of validation headlines that get a label, which sets the threshold."""
 
 
@@ -64,13 +61,13 @@ def train_headline(data: Path, out: Path, base: BaseModel, settings: Settings) -
         encoder.encode(forms), labels, weights, MEANING_PENALTY, drift, MEANING_TIE
     )
     log.info("fitting the wording head on %d headlines", len(rows))
-    idf, wording = _fit_wording(forms, labels, weights)
+    wording = fit_wording(sets)
     log.info("fitting the knowledge head")
     informed = [row for row in rows if row.knowledge]
     network = fit_fusion(encoded(encoder, informed), encoded(encoder, valid), "both with attention")
     political = _fit_political(data, encoder, sets[corpus.MEDIABIAS], drift)
     out.mkdir(parents=True, exist_ok=True)
-    Heads(political, meaning, idf, wording, **network.matrices()).save(out)
+    Heads(political, meaning, **wording, **network.matrices()).save(out)
 
     inferences = knowledge_of(open_comet(settings), [row.text for row in valid])
     config, quality = _calibrate(Heads.load(out), encoder, valid, encoder.encode(inferences))
@@ -87,16 +84,6 @@ def train_headline(data: Path, out: Path, base: BaseModel, settings: Settings) -
         quality=quality,
     )
     write_manifest(out, manifest)
-
-
-def _fit_wording(forms: list[str], labels: Labels, weights: Weights) -> tuple[Array, Array]:
-    counts = wording_counts(forms)
-    idf = wording_idf(counts).astype(np.float32)
-    used = np.flatnonzero(idf)
-    fitted = fit_logistic(wording_features(counts, idf)[:, used], labels, weights, WORDING_PENALTY)
-    wording = np.zeros((len(idf), fitted.shape[1]), np.float32)
-    wording[used] = fitted
-    return idf, wording
 
 
 def _fit_political(data: Path, encoder: StoredEncoder, news: list[Example], drift: Array) -> Array:

@@ -1,7 +1,8 @@
 """The heads on the frozen encoder, and how their votes become probabilities.
 
-`meaning` reads the headline's vector, in any language. `wording` reads the n-grams of an English
-headline. `knowledge` is the paper's network, over the vectors of the headline and its inferences.
+`meaning` reads the headline's vector, in any language. `wording` reads the n-grams and house style
+of an English headline. `knowledge` is the paper's network, over the vectors of the headline and
+its inferences.
 """
 
 from collections.abc import Mapping, Sequence
@@ -57,12 +58,15 @@ def headline_form(text: str) -> str:
 
 @dataclass(frozen=True)
 class Heads:
-    """Each matrix but `wording` has its bias as its last row."""
+    """Each matrix but `wording` and `outlets` has its bias as its last row."""
 
     political: Array
     meaning: Array
     idf: Array
     wording: Array
+    """A row per n-gram. A column per class, and then one per news outlet."""
+    outlets: Array
+    """What resembling each outlet adds to each class."""
     attention: Array
     fusion: Array
     classifier: Array
@@ -70,12 +74,18 @@ class Heads:
     @classmethod
     def load(cls, bundle: Path) -> "Heads":
         tensors = load_file(bundle / WEIGHTS)
-        return cls(**{each.name: tensors[each.name].astype(np.float32) for each in fields(cls)})
+        wording = np.zeros((len(tensors["idf"]), tensors["wording"].shape[1]), np.float32)
+        wording[tensors["idf"] > 0] = tensors["wording"]
+        tensors["wording"] = wording
+        return cls(
+            **{each.name: np.asarray(tensors[each.name], np.float32) for each in fields(cls)}
+        )
 
     def save(self, bundle: Path) -> None:
+        """Of `wording`, only the rows of known n-grams are kept."""
         tensors = {
             name: np.ascontiguousarray(array, np.float16 if name in ("idf", "wording") else None)
-            for name, array in vars(self).items()
+            for name, array in (vars(self) | {"wording": self.wording[self.idf > 0]}).items()
         }
         (bundle / WEIGHTS).write_bytes(save(tensors))
 
@@ -93,7 +103,10 @@ class Heads:
         votes = np.zeros((len(vectors), len(VOTERS), len(POLARITIES)), np.float32)
         votes[:, 0] = affine(vectors, self.meaning)
         if worded:
-            votes[list(worded), 1] = self.features(list(worded.values())) @ self.wording
+            logits = self.features(list(worded.values())) @ self.wording
+            direct, resembled = np.hsplit(logits, [len(POLARITIES)])
+            by_outlet = np.einsum("ro,oc->rc", softmax(resembled, axis=1), self.outlets)
+            votes[list(worded), 1] = direct + by_outlet
         if knowledge:
             inferences = np.stack(list(knowledge.values()))
             attended = affine(expit(inferences) * inferences, self.attention).clip(0)

@@ -1,4 +1,4 @@
-"""The first tier's features: a headline's n-grams and its house style, as one sparse row."""
+"""The wording head's features: a headline's n-grams and its house style, as one sparse row."""
 
 import re
 import zlib
