@@ -28,7 +28,7 @@ class HeadlineSettings(Section):
     knowledge: Literal["always", "uncertain", "off"] = "uncertain"
     """When to translate and run COMET. `uncertain`: for political headlines without a label."""
     min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The least probability for a polarity label, in place of the bundle's own threshold."""
+    """The least probability for a polarity label, in place of the bundle's own thresholds."""
     translate_back: bool = False
     """With `decisions.include_knowledge`, give the inferences in the headline's language."""
     comet: Seq2Seq | None = None

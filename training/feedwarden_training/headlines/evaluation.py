@@ -1,10 +1,12 @@
 """Measure the headline bundle through the same pipeline that serves it."""
 
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from feedwarden import Moderator
 from feedwarden.errors import SetupError
@@ -25,6 +27,11 @@ _BASELINES = {
     corpus.GOODNEWS: (0.182, 0.452),
 }
 """Macro-F1 on test of the commonest label, and of TF-IDF with logistic regression."""
+_RESTYLED: dict[str, Callable[[str], str]] = {
+    "in lower case": str.lower,
+    "as prose, so by meaning alone": lambda text: re.sub(r"\W*$", ".", text, count=1),
+}
+"""Prose is read by the same heads as the languages that have no labelled headlines."""
 
 
 def report(data: Path, settings: Settings) -> None:
@@ -94,15 +101,27 @@ def _where_labelled(truth: Labels, decisions: Sequence[Decision]) -> tuple[float
     return len(at) / len(truth), accuracy(truth[at], _top(decisions)[at]) if len(at) else "-"
 
 
+def _quality(moderator: Moderator, rows: Sequence[Example]) -> list[float | str]:
+    truth, decisions = classes(rows), _decide(moderator, rows)
+    measures = (each(truth, _top(decisions)) for each in (accuracy, macro_jaccard, macro_f1))
+    return [*measures, *_where_labelled(truth, decisions)]
+
+
 def _polarity(data: Path, moderator: Moderator) -> None:
-    lines = []
-    for name, baselines in _BASELINES.items():
-        rows = read_set(data, name, "test")
-        truth, decisions = classes(rows), _decide(moderator, rows)
-        measures = (each(truth, _top(decisions)) for each in (accuracy, macro_jaccard, macro_f1))
-        lines.append([name, *measures, *baselines, *_where_labelled(truth, decisions)])
-    columns = ["Test set", "Accuracy", "Jaccard", "Macro-F1", "Majority F1", "TF-IDF F1"]
-    print_table("Headline polarity, by top score", [*columns, "Labelled", "Right there"], lines)
+    columns = ["Accuracy", "Jaccard", "Macro-F1", "Labelled", "Right there"]
+    lines = [
+        [name, *_quality(moderator, read_set(data, name, "test")), *baselines]
+        for name, baselines in _BASELINES.items()
+    ]
+    title = "Headline polarity, by top score"
+    print_table(title, ["Test set", *columns, "Majority F1", "TF-IDF F1"], lines)
+
+    rows = read_set(data, corpus.MEDIABIAS, "test")
+    lines = [
+        [name, *_quality(moderator, [replace(row, text=restyle(row.text)) for row in rows])]
+        for name, restyle in _RESTYLED.items()
+    ]
+    print_table(f"{corpus.MEDIABIAS} test without its house styles", ["Written", *columns], lines)
 
 
 def _across_languages(data: Path, moderator: Moderator) -> None:

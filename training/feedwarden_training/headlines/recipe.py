@@ -42,6 +42,8 @@ SET_WEIGHTS = {corpus.MEDIABIAS: 1.0, corpus.ALLSIDES: 0.3, corpus.GOODNEWS: 1.0
 MEANING_PENALTY, MEANING_TIE = 1000.0, 100000.0
 POLITICAL_PENALTY, POLITICAL_TIE = 300.0, 1000.0
 POLITICAL_THRESHOLD = 0.5
+UNWORDED_THRESHOLD = 0.5
+"""The top class must be likelier than the other two together."""
 COVERAGE = 0.27
 """The share of validation headlines that get a label, which sets the threshold."""
 
@@ -125,5 +127,7 @@ def _calibrate(
     quality["valid.labelled"] = float(sure.mean())
     quality["valid.accuracy_where_labelled"] = accuracy(labels[sure], scores.argmax(axis=1)[sure])
     calibrated_on = f"{corpus.MEDIABIAS} valid, with each class weighted to a third"
-    config = HeadlineConfig(blends, POLITICAL_THRESHOLD, threshold, calibrated_on)
+    config = HeadlineConfig(
+        blends, POLITICAL_THRESHOLD, threshold, UNWORDED_THRESHOLD, calibrated_on
+    )
     return config, {name: round(value, 4) for name, value in quality.items()}

@@ -39,6 +39,8 @@ class HeadlineConfig(msgspec.Struct, frozen=True):
     political_threshold: float
     polarity_threshold: float
     """The least probability at which the top class becomes the label."""
+    unworded_threshold: float
+    """The same where `wording` has no vote. The other heads seldom reach the first."""
     calibrated_on: str
     wording_languages: tuple[str, ...] = (ENGLISH,)
     """The languages whose n-grams were learnt."""
@@ -127,3 +129,10 @@ def blended(votes: Array, blends: Sequence[Blend]) -> NDArray[np.float64]:
     bias = np.reshape([each.bias for each in blends], (-1, len(POLARITIES)))
     logits: NDArray[np.float64] = (votes * weights).sum(axis=1) + bias
     return logits
+
+
+def centred(polarity: NDArray[np.float64], political: Array, least: float) -> NDArray[np.float64]:
+    """What is not political leans neither way: below `least`, left and right give way to center."""
+    kept = np.minimum(political / least, 1)[:, None]
+    scores: NDArray[np.float64] = kept * polarity + (1 - kept) * np.equal(POLARITIES, "center")
+    return scores

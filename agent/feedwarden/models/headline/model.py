@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
 from safetensors import SafetensorError
 from scipy.special import softmax
 
@@ -15,6 +16,7 @@ from feedwarden.models.headline.heads import (
     Heads,
     blend_name,
     blended,
+    centred,
     headline_form,
 )
 from feedwarden.models.headline.spec import POLARITIES, Headline, HeadlineResult
@@ -34,9 +36,10 @@ class HeadlineModel:
         except (OSError, KeyError, SafetensorError) as error:
             raise SetupError(f"{bundle} has no readable weights: {error}") from error
         self._encoder = TextEncoder.frozen(manifest.bases["encoder"], hardware, MAX_TOKENS)
-        chosen = settings.headlines.min_confidence
-        self._threshold = self._config.polarity_threshold if chosen is None else chosen
-        self.version = bundle_version(bundle, "headline") + ("" if chosen is None else f"@{chosen}")
+        self.version = bundle_version(bundle, "headline")
+        if (least := settings.headlines.min_confidence) is not None:
+            self._config = replace(self._config, polarity_threshold=least, unworded_threshold=least)
+            self.version += f"@{least}"
 
     def predict(self, items: Sequence[Headline]) -> list[HeadlineResult]:
         forms = [headline_form(item.text) for item in items]
@@ -53,16 +56,18 @@ class HeadlineModel:
         names = [blend_name(row in worded, row in informed) for row in range(len(items))]
         polarity = softmax(blended(votes, [self._config.blends[name] for name in names]), axis=1)
         political = self._heads.political_scores(vectors)
+        scores = centred(polarity, political, self._config.political_threshold).round(_DECIMALS)
+        chances = [round(each, _DECIMALS) for each in political.tolist()]
         return [
-            self._result(item, scores, round(chance, _DECIMALS))
-            if item.text.strip()
-            else HeadlineResult(None, False, {}, "empty_text")
-            for item, scores, chance in zip(
-                items, polarity.round(_DECIMALS).tolist(), political.tolist(), strict=True
-            )
+            self._result(item, scores[row].tolist(), chances[row], row in worded)
+            for row, item in enumerate(items)
         ]
 
-    def _result(self, item: Headline, polarity: list[float], chance: float) -> HeadlineResult:
+    def _result(
+        self, item: Headline, polarity: list[float], chance: float, worded: bool
+    ) -> HeadlineResult:
+        if not item.text.strip():
+            return HeadlineResult(None, False, {}, "empty_text")
         scores = {
             "polarity": dict(zip(POLARITIES, polarity, strict=True)),
             "political": {"political": chance, "not_political": round(1 - chance, _DECIMALS)},
@@ -70,6 +75,7 @@ class HeadlineModel:
         political = chance >= self._config.political_threshold
         if item.language not in self._languages:
             return HeadlineResult(None, political, scores, "language_not_measured:polarity")
-        decisive = political and max(polarity) >= self._threshold
+        least = self._config.polarity_threshold if worded else self._config.unworded_threshold
+        decisive = political and max(polarity) >= least
         label = POLARITIES[polarity.index(max(polarity))] if decisive else None
         return HeadlineResult(label, political, scores)
