@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 Labels = NDArray[np.intp]
-Weights = NDArray[np.floating]
+Weights = NDArray[np.floating[Any]]
 
 
 def balanced(labels: Labels, weights: Weights | None = None) -> Weights:
@@ -23,7 +23,7 @@ def cross_entropy(logits: Weights, labels: Labels, weights: Weights) -> tuple[fl
     """Weighted cross-entropy, and its gradient by logit."""
     logs = log_softmax(logits.astype(np.float64), axis=1)
     wanted = np.eye(logits.shape[1])[labels]
-    return -(logs * wanted).sum(axis=1) @ weights, (np.exp(logs) - wanted) * weights[:, None]
+    return float(-(logs * wanted).sum(axis=1) @ weights), (np.exp(logs) - wanted) * weights[:, None]
 
 
 def fit_logistic(

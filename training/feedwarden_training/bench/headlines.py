@@ -19,13 +19,15 @@ from feedwarden_training.bench.timing import Comparison, rounds_of, seconds_each
 from feedwarden_training.headlines.opening import with_headlines
 from feedwarden_training.headlines.peer import KnowledgePeer
 
+MODELS = ("comment", "headline", "translator", "comet")
 PEER_SHARE = 4
+"""The peer is slow, so it is timed on one headline in this many."""
 
 
 def compare(data: Path, settings: Settings, count: int, rounds: int) -> list[Comparison]:
     parts = rounds_of(feeds.headlines(data, count * (rounds + 1)), rounds + 1)
     peer = KnowledgePeer(settings)
-    with Triton(models=["comment", "headline", "translator", "comet"]) as triton, Redis() as redis:
+    with Triton(models=MODELS, gpu=settings.models.device == "cuda") as triton, Redis() as redis:
         served = {
             "triton": TritonSettings(url=triton.address),
             "redis": RedisSettings(url=SecretStr(redis.url)),

@@ -89,7 +89,7 @@ def _top(decisions: Sequence[Decision]) -> Labels:
 
 
 def _labelled(decisions: Sequence[Decision]) -> Labels:
-    return np.flatnonzero([each.labels["polarity"] for each in decisions])
+    return np.flatnonzero([each.labels["polarity"] is not None for each in decisions])
 
 
 def _political(decisions: Sequence[Decision]) -> Labels:

@@ -122,7 +122,7 @@ def _calibrate(
     served = [blends[blend_name(not is_prose(form), False)] for form in forms]
     scores = softmax(blended(votes, served), axis=1)
     confidence = scores.max(axis=1) * (heads.political_scores(vectors) >= POLITICAL_THRESHOLD)
-    threshold = round(float(np.quantile(confidence, 1 - COVERAGE)), 3)
+    threshold = int(np.quantile(confidence, 1 - COVERAGE) * 1000) / 1000
     sure = confidence >= threshold
     quality["valid.labelled"] = float(sure.mean())
     quality["valid.accuracy_where_labelled"] = accuracy(labels[sure], scores.argmax(axis=1)[sure])

@@ -59,7 +59,7 @@ class _HubVocabulary:
 
     def split(self, text: str, opening: str | None) -> list[str]:
         ids = self._tokenizer.encode(text, add_special_tokens=opening is None).ids
-        tokens = [*map(self._tokenizer.id_to_token, ids)]
+        tokens = [str(self._tokenizer.id_to_token(each)) for each in ids]
         return [opening, *tokens, _END] if opening else tokens
 
     def join(self, tokens: list[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +38,10 @@ def wording_counts(texts: Sequence[str]) -> list[csr_array]:
 
 def wording_idf(blocks: Sequence[csr_array]) -> NDArray[np.float16]:
     ngrams, shapes, outline = (inverse_frequency(block, min_rows=3) for block in blocks)
-    return np.concatenate([ngrams, shapes, outline > 0]).astype(np.float16)
+    return np.concatenate([ngrams, shapes, outline > 0], dtype=np.float16)
 
 
-def wording_features(blocks: Sequence[csr_array], idf: NDArray[np.floating]) -> csr_array:
+def wording_features(blocks: Sequence[csr_array], idf: NDArray[np.floating[Any]]) -> csr_array:
     parts = np.split(idf, np.cumsum([block.shape[1] for block in blocks])[:-1])
     weighted = zip(blocks, parts, _BLOCK_WEIGHTS, strict=True)
     return hstack([tf_idf(block, part) * weight for block, part, weight in weighted], format="csr")
