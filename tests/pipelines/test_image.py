@@ -45,3 +45,11 @@ def test_a_broken_image_leaves_its_neighbours_as_they_are_alone(moderator):
     assert isinstance(broken, DeadLetter)
     assert broken.cause == "bad_image"
     assert before == after == moderator.assess([good])[0]
+
+
+def test_hateful_text_gives_the_image_its_label_and_a_target(moderator):
+    hateful = poster("All immigrants are filthy vermin and should be wiped out", (960, 200))
+    (decision,) = moderator.assess([image_post(encoded(hateful))])
+    assert decision.action in FLAGS
+    assert decision.labels["hate"] == "hate"
+    assert decision.labels["target"] in decision.scores["target"]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from feedwarden.engines.contract import Engine
 from feedwarden.errors import BadPost
+from feedwarden.events.decision import Labels
 from feedwarden.events.post import Post
 from feedwarden.models.comment.spec import COMMENT, Comment, CommentResult
 from feedwarden.models.contract import Refusal
@@ -15,6 +16,7 @@ from feedwarden.pipelines.fetch import ImageFetcher
 from feedwarden.settings import Settings
 
 _TEXT_TASKS = ("offensive", "hate")
+_ENGLISH = "en"
 _READ_AT_A_GLANCE = 2000
 """Characters. Of a longer text, the moderator is shown the worst part."""
 
@@ -62,7 +64,8 @@ def _texts(post: Post, image: ImageResult) -> list[Comment]:
     """Each part alone, so that neither dilutes the other, and last both as one message."""
     parts = [part for part in (post.text.strip(), image.text) if part]
     together = ["\n".join(parts)] if len(parts) > 1 else []
-    return [Comment(text, post.lang) for text in parts + together]
+    # The hint settles close calls only: scraps of OCR resemble some language by chance.
+    return [Comment(text, post.lang or _ENGLISH) for text in parts + together]
 
 
 def _assessment(
@@ -75,7 +78,7 @@ def _assessment(
         if result.scores:
             read[text] = result
 
-    scores, labels, gaps = dict(image.scores), dict(image.labels), list(image.gaps)
+    scores, gaps = dict(image.scores), list(image.gaps)
     passage = "\n".join(part for part in (item.caption, image.text) if part)
     whole = read.get(passage)
     if read:
@@ -87,15 +90,13 @@ def _assessment(
             for task in _TEXT_TASKS
             if any(result.labels[task] is None for result in read.values())
         ]
-    understood = all(result.labels["offensive"] is not None for result in read.values())
-    if not understood:
-        labels = dict.fromkeys(labels)
+    understood = all(result.labels["hate"] is not None for result in read.values())
     if whole and whole.passage and len(passage) > _READ_AT_A_GLANCE:
         passage = whole.passage
     return Assessment(
         language=whole.language if whole else None,
         code_mixed=whole.code_mixed if whole else False,
-        labels=labels,
+        labels=_labels(image, list(read.values())),
         scores=scores,
         assessed=understood and UNREAD_TEXT not in gaps,
         gaps=gaps,
@@ -104,3 +105,17 @@ def _assessment(
         image_digest=hashlib.sha256(item.content).digest(),
         model=model,
     )
+
+
+def _labels(image: ImageResult, texts: Sequence[CommentResult]) -> Labels:
+    """Hate if either model finds it. Null if neither was measured on the text's language."""
+    by_text = [text.labels["hate"] for text in texts]
+    measured = all(text.labels["hate"] or _is_mostly_english(text) for text in texts)
+    if "hate" in by_text or (measured and image.labels["hate"] == "hate"):
+        return {"hate": "hate", "target": image.labels["target"]}
+    return {"hate": "not_hate" if measured else None, "target": None}
+
+
+def _is_mostly_english(text: CommentResult) -> bool:
+    english = sum(each.end - each.start for each in text.spans if each.language == _ENGLISH)
+    return 2 * english > sum(each.end - each.start for each in text.spans)

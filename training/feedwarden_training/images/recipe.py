@@ -22,26 +22,31 @@ from feedwarden.models.image.features import (
 from feedwarden.settings import Settings
 from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Example
 from feedwarden_training.images.extraction import Extractor
-from feedwarden_training.images.members import linear, ngrams, perceptron, trees
+from feedwarden_training.images.members import joint_trees, linear, ngrams, perceptron, trees
 from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
 from feedwarden_training.linear import Labels
 
 TEXT = "text"
 SIGLIP = BaseModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
-BASES = {VISION: SIGLIP, TEXT: SIGLIP}
-_TABULAR = [SYNTAX, WORDS]
+MPNET = BaseModel(
+    "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
+)
+BASES = {VISION: SIGLIP, TEXT: MPNET}
 CANDIDATES = {
     "hate": [
         Candidate("text", [TEXT], partial(linear, penalty=1000)),
         Candidate("vision", [VISION], partial(linear, penalty=1000)),
-        Candidate("tabular", _TABULAR, partial(trees, rounds=150)),
+        Candidate("tabular", [SYNTAX, WORDS], partial(trees, rounds=150)),
         Candidate("characters", [CHARACTERS], partial(ngrams, penalty=0.3)),
         Candidate("fused", [VISION, TEXT], perceptron),
     ],
     "target": [
         Candidate("text", [TEXT], partial(linear, penalty=500)),
+        Candidate("vision", [VISION], partial(linear, penalty=500)),
+        Candidate("tabular", [SYNTAX, WORDS], partial(trees, rounds=60, num_leaves=6)),
         Candidate("characters", [CHARACTERS], partial(ngrams, penalty=0.3)),
         Candidate("fused", [VISION, TEXT, ENTITIES], partial(linear, penalty=500)),
+        Candidate("fused-trees", [VISION, TEXT, ENTITIES], joint_trees),
     ],
 }
 

@@ -65,7 +65,6 @@ class ImageModel:
 
         found = {task: ensemble.probabilities(blocks) for task, ensemble in self._tasks.items()}
         worst = found["hate"][:, self._tasks["hate"].config.labels.index("hate")].argmax()
-        hate, target = (self._tasks[task].label(found[task][worst]) for task in ("hate", "target"))
         scores = {
             task: {
                 label: round(float(score), 4)
@@ -76,7 +75,7 @@ class ImageModel:
         return ImageResult(
             text=text,
             entities=list(dict.fromkeys(entities[-1])),
-            labels={"hate": hate, "target": target if hate == "hate" else None},
+            labels={task: each.label(found[task][worst]) for task, each in self._tasks.items()},
             scores=scores,
             gaps=[UNREAD_TEXT] if unread else [],
         )

@@ -18,7 +18,7 @@ class ImageItem(msgspec.Struct, frozen=True, array_like=True):
 
 
 class ImageResult(msgspec.Struct, frozen=True, tag=True, array_like=True):
-    """Labels and scores for `hate` and `target`. The target's scores assume that there is hate."""
+    """Labels and scores for `hate` and `target`. The target's assume that there is hate."""
 
     text: str
     """What OCR read, over all the frames that were assessed."""

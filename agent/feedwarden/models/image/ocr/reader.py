@@ -23,7 +23,7 @@ _MAX_LENGTH = 8000
 _MAX_LINE_LENGTH = 160
 _MAX_SECOND_LENGTH = 1200
 """Of the lines in a frame that get a second reading."""
-_CERTAIN, _SURE, _USABLE = 0.97, 0.8, 0.6
+_CERTAIN, _SURE, _USABLE = 0.97, 0.8, 0.7
 _LONGEST_SILENCE = 2.0
 _LEGIBLE_HEIGHT = 20
 _WORD_LENGTH = 2.0
@@ -31,6 +31,8 @@ _MESSAGE_LENGTH, _LONE_MESSAGE_LENGTH = 5.0, 3.0
 """Less unread text than this is a logo, an icon or a texture: beside other text, and alone."""
 _LOOK_ALIKES = regex.compile(r"(?=(?:\P{L}*\p{L}){4})[^acdf-zDGQSVZ]+")
 """What Cyrillic capitals are mistaken for: "BCEM XOPOLEFO BE4EPA"."""
+_IDEOGRAPH = regex.compile(r"\p{Han}")
+_LONE_IDEOGRAPH = regex.compile(r"(?<!\p{Han})\p{Han}(?!\p{Han})")
 _ONLY_CYRILLIC = regex.compile("[БГДЖЗИЙЛПУФЦЧШЩЪЫЬЭЮЯ]", regex.IGNORECASE)
 
 
@@ -62,7 +64,8 @@ class TextReader:
             lines = self._reread(pixels, boxes, [self._line(pixels, box) for box in boxes])
             unread |= len(boxes) < len(found) or _misses_a_message(boxes, lines)
             earlier = set(texts)
-            texts += [line.text for line in lines if _is_usable(line) and line.text not in earlier]
+            read = [_without_icons(line) for line in lines if _is_usable(line)]
+            texts += [text for text in read if text and text not in earlier]
         return Reading(" ".join(texts), unread)
 
     def _reread(self, pixels: MatLike, boxes: list[Box], lines: list[Line]) -> list[Line]:
@@ -110,11 +113,23 @@ def _is_usable(line: Line) -> bool:
     return line.confidence >= _USABLE and any(map(str.isalnum, line.text))
 
 
+def _without_icons(line: Line) -> str:
+    """Icons and textures are read as Chinese characters, which would decide the text's language."""
+    icons = _IDEOGRAPH if line.confidence < _SURE else _LONE_IDEOGRAPH
+    return " ".join(icons.sub(" ", line.text).split())
+
+
 def _misses_a_message(boxes: list[Box], lines: list[Line]) -> bool:
-    missed = sum(
-        box.span
-        for box, line in zip(boxes, lines, strict=True)
-        if _is_legible(box) and box.span >= _WORD_LENGTH and _is_doubtful(line)
-    )
-    alone = missed > sum(box.span for box in boxes) / 2
-    return missed >= (_LONE_MESSAGE_LENGTH if alone else _MESSAGE_LENGTH)
+    missed = [_missed(box, line) for box, line in zip(boxes, lines, strict=True)]
+    if sum(missed) > sum(box.span for box in boxes) / 2:
+        return sum(missed) >= _LONE_MESSAGE_LENGTH
+    return sum(each for each in missed if each >= _LONE_MESSAGE_LENGTH) >= _MESSAGE_LENGTH
+
+
+def _missed(box: Box, line: Line) -> float:
+    """The length of what a person could read on this line, and OCR could not."""
+    if not (_is_legible(box) and box.span >= _WORD_LENGTH and _is_doubtful(line)):
+        return 0.0
+    if not _is_usable(line):
+        return box.span
+    return line.silence if line.confidence >= _SURE else max(line.silence, box.span / 2)
