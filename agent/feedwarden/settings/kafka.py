@@ -18,13 +18,13 @@ _BROKER = r"\s*(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:\d{1,5})?\s*"
 
 
 class KafkaSettings(Section):
-    brokers: str = Field("127.0.0.1:9092", pattern=f"^{_BROKER}(,{_BROKER})*$")
+    brokers: str = Field(default="127.0.0.1:9092", pattern=f"^{_BROKER}(,{_BROKER})*$")
     """Bootstrap servers as `host:port`, separated by commas."""
-    group: str = Field("feedwarden", min_length=1)
+    group: str = Field(default="feedwarden", min_length=1)
     """The consumer group that workers share."""
     start: Literal["earliest", "latest"] = "earliest"
     """Where a new consumer group starts. `latest` skips posts from before the worker started."""
-    session_timeout: float = Field(10, ge=1, le=30)
+    session_timeout: float = Field(default=10, ge=1, le=30)
     """Seconds until a dead worker's partitions go to the others."""
     compression: Literal["gzip", "snappy", "lz4", "zstd"] | None = None
     """How the records that Feedwarden writes are compressed."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
+from typing import cast
 
 import msgspec
 from redis import RedisError
@@ -40,7 +41,8 @@ class DriftWatch:
         self._counted = total
 
         async def share(pipe: Pipeline) -> Histories:
-            histories = self._advanced(await pipe.get(self._key) or self._copy, fresh, now)
+            stored = cast(bytes | None, await pipe.get(self._key))
+            histories = self._advanced(stored or self._copy, fresh, now)
             pipe.multi()
             keep = int(4 * self._settings.half_life_days * 24 * HOUR) + 1
             pipe.set(self._key, msgspec.msgpack.encode(histories), ex=keep)
