@@ -1,5 +1,6 @@
 """Streaming moderation of comments, headlines and images."""
 
+import os
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = ["DeadLetter", "Decision", "Moderator", "Outage", "Post", "Settings", "SetupError"]
 __version__ = "0.1.0"
+
+# ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "DeadLetter": "events.dead_letter",
