@@ -32,6 +32,11 @@ def test_abuse_deep_in_a_long_comment_is_found(moderator):
     assert abusive.action in ("review", "alert")
 
 
+def test_an_insult_between_friendly_sentences_is_found(moderator):
+    [padded] = assess(moderator, f"Lovely photos, thanks for sharing! {INSULT} See you on Sunday.")
+    assert padded.action in ("review", "alert")
+
+
 def test_scores_do_not_depend_on_the_batch(moderator):
     texts = [case["text"] for case in CASES if case["text"].strip()] + [diary(4), diary(9)]
     random.Random(1).shuffle(texts)

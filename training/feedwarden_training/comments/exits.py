@@ -11,10 +11,12 @@ from feedwarden.models.comment.config import ABUSE, Exit, Route
 from feedwarden.models.comment.model import label_indices
 from feedwarden_training.comments.observations import Observations
 
-CHANGED_SENTIMENTS = (0.015, 0.035)
+CHANGED_SENTIMENTS = (0.012, 0.022)
 """By tier: the share of sentiment labels that may differ from the whole model's."""
 MISSED_ABUSE = (0.004, 0.008)
 """By tier: the share of what the whole model finds abusive that may be passed as clean."""
+FLAGGED_FROM = (0.0, -0.85)
+"""Logits of offence and hate that lie at or below the default policy's review thresholds."""
 NEVER = 99.0
 _LEADS = np.arange(0.1, 3.1, 0.1)
 _CLEAN_BOUNDS = np.arange(-5, -0.4, 0.25)
@@ -28,7 +30,7 @@ def with_exits(route: Route, seen: Observations) -> Route:
     offsets = np.array(route.label_offsets)
     labels = label_indices(final + offsets)
     # What is labelled abusive, and what a policy may flag, are both to be kept.
-    abusive = (labels[:, 1:] == 1) | (final[:, ABUSE] > 0)
+    abusive = (labels[:, 1:] == 1) | (final[:, ABUSE] > FLAGGED_FROM)
     waiting = np.ones(len(seen), bool)
     for depth in range(TIERS - 1):
         logits = blend(route.tiers[depth], seen.raw)

@@ -50,6 +50,13 @@ class Cascade:
         self._encoders = encoders
         self._routes = routes
 
+    def first_tier(self, windows: Sequence[str], route_names: Sequence[str]) -> Logits:
+        """Calibrated logits from n-grams alone."""
+        raw, names = self._ngrams.logits(windows, route_names), np.array(route_names)
+        for name in set(route_names):
+            raw[names == name] = blend(self._routes[name].tiers[0], raw[names == name, None])
+        return raw
+
     def logits(self, windows: Sequence[str], route_names: Sequence[str]) -> Logits:
         """Calibrated logits, a row per window."""
         names = np.array(route_names)

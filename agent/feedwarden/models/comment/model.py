@@ -12,6 +12,12 @@ from feedwarden.models.comment.cascade import Cascade, Logits
 from feedwarden.models.comment.config import ABUSE, SENTIMENT, SENTIMENTS, TASKS, CommentConfig
 from feedwarden.models.comment.encoder_tiers import EncoderTiers
 from feedwarden.models.comment.ngram_tier import NgramTier
+from feedwarden.models.comment.reading import (
+    LABEL_DILUTION,
+    SCORE_DILUTION,
+    whole_text_logits,
+    window_logits,
+)
 from feedwarden.models.comment.spec import Comment, CommentResult
 from feedwarden.models.comment.windows import windows
 from feedwarden.models.contract import Hardware
@@ -48,16 +54,18 @@ class CommentModel:
         forms = [form for each in parts for _, form in each]
         form_routes = [route for route, each in zip(routes, parts, strict=True) for _ in each]
         chunks = (slice(at, at + WINDOWS_AT_ONCE) for at in range(0, len(forms), WINDOWS_AT_ONCE))
-        by_chunk = [self._cascade.logits(forms[chunk], form_routes[chunk]) for chunk in chunks]
+        by_chunk = [window_logits(self._cascade, forms[at], form_routes[at]) for at in chunks]
         if not by_chunk:
             return [_blank() for _ in items]
 
         by_window = np.concatenate(by_chunk)
         counts = np.array([len(each) for each in parts if each])
-        logits = whole_text_logits(by_window, np.array([len(form) for form in forms]), counts)
+        lengths = np.array([len(form) for form in forms])
+        logits = whole_text_logits(by_window, lengths, counts, SCORE_DILUTION)
         offsets = [self._config.routes[name].label_offsets for name in routes]
         chosen = label_indices(
-            logits + [row for row, each in zip(offsets, parts, strict=True) if each]
+            whole_text_logits(by_window, lengths, counts, LABEL_DILUTION)
+            + [row for row, each in zip(offsets, parts, strict=True) if each]
         )
         scored = zip(chosen.tolist(), probabilities(logits).tolist(), counts.cumsum(), strict=True)
         results = []
@@ -94,16 +102,6 @@ class CommentModel:
         return CommentResult(
             found.language, found.code_mixed, found.spans, labels, scores, gaps, passage
         )
-
-
-def whole_text_logits(
-    by_window: Logits, lengths: NDArray[np.intp], counts: NDArray[np.intp]
-) -> Logits:
-    """A text has the mean sentiment of its windows, and the abuse of the worst one."""
-    starts = counts.cumsum() - counts
-    weighted = np.add.reduceat(by_window[:, SENTIMENT] * lengths[:, None], starts)
-    sentiment = weighted / np.add.reduceat(lengths, starts)[:, None]
-    return np.hstack([sentiment, np.maximum.reduceat(by_window[:, ABUSE], starts)])
 
 
 def label_indices(logits: Logits) -> NDArray[np.intp]:

@@ -29,12 +29,16 @@ def windows(text: str) -> list[tuple[str, str]]:
     return [(passage, form) for form, passage in found.items()]
 
 
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
 def _cut(text: str) -> Iterator[str]:
     if len(text) <= WHOLE_CHARS:
         yield text
         return
     window = ""
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in sentences(text):
         if window and len(window) + len(sentence) >= PACKED_CHARS:
             yield window
             window = ""
