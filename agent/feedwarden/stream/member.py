@@ -84,7 +84,7 @@ class Member(AIOKafkaConsumer):
                 for partition, part in fetched.items():
                     taken.records += part
                     taken.positions[partition] = part[-1].offset + 1
-                    taken.size += sum([_size(record) for record in part])
+                    taken.size += _size(part)
         except (NoOffsetForPartitionError, OffsetOutOfRangeError) as error:
             taken.misplaced = error
         return taken
@@ -144,8 +144,10 @@ class Member(AIOKafkaConsumer):
             log.error("the partition has been truncated; reading it from its start", extra=place)
 
 
-def _size(record: ConsumerRecord) -> int:
-    size: int = record.serialized_value_size + record.serialized_key_size
-    for name, value in record.headers:
-        size += len(name) + len(value or b"")
+def _size(records: list[ConsumerRecord]) -> int:
+    size = 0
+    for record in records:
+        size += record.serialized_value_size + record.serialized_key_size
+        for name, value in record.headers:
+            size += len(name) + len(value or b"")
     return size

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
@@ -95,10 +96,10 @@ class Producer:
         return refusals
 
     def _batches(self, records: list[Record]) -> Iterator[tuple[BatchBuilder, list[Record]]]:
-        batch, first = self._kafka.create_batch(), 0
+        batch, first, now = self._kafka.create_batch(), 0, int(1000 * time.time())
         for index, (key, value, headers) in enumerate(records):
             # An empty batch takes a record of any size.
-            while batch.append(key=key, value=value, headers=headers, timestamp=None) is None:
+            while batch.append(key=key, value=value, headers=headers, timestamp=now) is None:
                 yield batch, records[first:index]
                 batch, first = self._kafka.create_batch(), index
         yield batch, records[first:]

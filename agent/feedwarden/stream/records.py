@@ -1,6 +1,7 @@
 """Posts, decisions and dead letters as Kafka records, keyed by the post's id."""
 
 import time
+from functools import lru_cache
 
 import msgspec
 from aiokafka import ConsumerRecord
@@ -26,8 +27,8 @@ def post_record(post: Post, source: ConsumerRecord | None = None) -> Record:
     """`source` is the record that it is forwarded from."""
     # A post's encoding leaves out an empty text, and a reader requires one.
     value = _encode(post if post.text else msgspec.structs.asdict(post))
-    arrived = source.timestamp if source else 1000 * time.time()
-    return post.id.encode(), value, [(_ARRIVAL, b"%d" % arrived)]
+    arrived = source.timestamp if source else int(1000 * time.time())
+    return post.id.encode(), value, _headers(arrived)
 
 
 def is_ours(record: ConsumerRecord) -> bool:
@@ -37,10 +38,22 @@ def is_ours(record: ConsumerRecord) -> bool:
 
 def arrival(record: ConsumerRecord) -> float:
     """When the post first reached Kafka, in Unix seconds."""
-    stamp = record.headers[0][1] if is_ours(record) else None
-    if stamp and len(stamp) < 20 and stamp.isdigit():
+    stamped = _stamped(record.headers[0]) if record.headers else None
+    return record.timestamp / 1000 if stamped is None else stamped
+
+
+# Neighbouring records mostly arrived in the same millisecond.
+@lru_cache(maxsize=1)
+def _headers(arrived: int) -> list[tuple[str, bytes]]:
+    return [(_ARRIVAL, b"%d" % arrived)]
+
+
+@lru_cache(maxsize=1)
+def _stamped(header: tuple[str, bytes | None]) -> float | None:
+    name, stamp = header
+    if name == _ARRIVAL and stamp and len(stamp) < 20 and stamp.isdigit():
         return int(stamp) / 1000
-    return float(record.timestamp / 1000)
+    return None
 
 
 def dead_letter(record: ConsumerRecord, fault: BadPost, post: Post | None = None) -> DeadLetter:

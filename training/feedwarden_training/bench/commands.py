@@ -11,7 +11,7 @@ _POSTS = {
     "comments": 2048,
     "start": 1,
     "stream": 3072,
-    "worker": 7000,
+    "worker": 24_000,
     "headlines": 32,
     "images": 9,
 }

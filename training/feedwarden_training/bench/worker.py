@@ -23,7 +23,7 @@ from feedwarden_training.bench.stream import (
     comment_settings,
     round_trip,
 )
-from feedwarden_training.bench.timing import Comparison, rounds_of
+from feedwarden_training.bench.timing import Comparison
 from feedwarden_training.soak.stand_ins import write_repository
 
 _PLAIN_TOPICS = ("plain.in", "plain.out")
@@ -39,12 +39,13 @@ _Cost = tuple[float, float, float]
 
 
 def compare(data: Path, _settings: Settings, count: int, rounds: int) -> list[Comparison]:
-    posts = feeds.comments(data, "ordinary", count * (rounds + 1))
+    """Rounds share their posts: nothing is cached, and a round must span many clock ticks."""
+    posts = feeds.comments(data, "ordinary", count)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         triton = Triton(repository=write_repository(folder / "models"), models=["comment"])
         with comment_services(triton) as settings:
-            return run_command(_compare(rounds_of(posts, rounds + 1), settings, folder))
+            return run_command(_compare([posts] * (rounds + 1), settings, folder))
 
 
 async def _compare(
