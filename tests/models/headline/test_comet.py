@@ -11,15 +11,20 @@ def load(**headlines):
     return CometModel(shipped_bundle("comet"), Settings(headlines=headlines), Hardware(threads=1))
 
 
-def test_the_student_writes_nine_tails_that_follow_the_headline_and_not_the_batch():
+def test_the_student_writes_nine_tails_that_follow_the_headline():
     texts = ["Gunman kills five at a school", "Senator wins the election", "", "語" * MAX_CHARS]
-    model = load()
-    together = model.predict([*map(Event, texts)])
+    together = load().predict([*map(Event, texts)])
     assert [len(each.tails) for each in together] == [len(RELATIONS)] * len(texts)
     killing, winning = (dict(zip(RELATIONS, each.tails, strict=True)) for each in together[:2])
     assert (killing["xAttr"], killing["oReact"]) == ("violent", "sad")
     assert winning["xReact"] == "happy"
-    assert model.predict([Event(texts[1])]) == [together[1]]
+
+
+def test_inferences_do_not_depend_on_the_batch():
+    words = "Senate leaders clash over the plan to cut taxes as voters in Ohio head to the polls"
+    events = [Event(words[at:]) for at in range(0, 72, 3)]
+    model = load()
+    assert model.predict(events) == [model.predict([each])[0] for each in events]
 
 
 def test_another_checkpoint_is_asked_once_for_each_relation(marian):

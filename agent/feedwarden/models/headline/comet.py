@@ -45,7 +45,7 @@ class CometModel:
             base, weights = manifest.bases["seq2seq"], bundle / WEIGHTS
             self._prompt = manifest.config.prompt
             folder = exported(
-                f"comet-{fingerprint(base, digest(weights))}",
+                f"comet-student-{fingerprint(base, digest(weights))}",
                 "feedwarden.models.headline.conversion:convert_student",
                 base.name,
                 base.revision,

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from huggingface_hub import hf_hub_download
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 
 from feedwarden.models.bundle import BaseModel, digest
 
@@ -29,6 +31,10 @@ def convert_student(folder: Path, name: str, revision: str | None, weights: str)
 
     base = BaseModel(name, revision)
     _convert(folder, base, load_student(base, Path(weights)))
+    # Given the tokens that the student can write, CTranslate2 skips the rest of its output layer.
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokens = (str(tokenizer.id_to_token(each)) for each in load_file(weights)["vocabulary"])
+    (folder / NETWORK / "vmap.txt").write_text(f"\t{' '.join(tokens)}\n", "utf-8")
 
 
 def _convert(folder: Path, base: BaseModel, model: "PreTrainedModel | None") -> None:

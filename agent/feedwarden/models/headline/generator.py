@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -80,7 +81,8 @@ class _PieceVocabulary:
 
 def _open_network(path: Path, hardware: Hardware) -> ctranslate2.Translator:
     if hardware.device == "cpu" or hardware.emulated:
-        return ctranslate2.Translator(str(path), intra_threads=thread_count(hardware))
+        cores = thread_count(hardware)
+        return ctranslate2.Translator(str(path), inter_threads=cores, intra_threads=1)
     try:
         # T5 overflows float16, so a GPU without bfloat16 keeps to int8 with float32.
         offered = ctranslate2.get_supported_compute_types("cuda", hardware.gpu)
@@ -112,15 +114,26 @@ class Generator:
         target_token: str | None = None,
     ) -> list[str]:
         forced = [target_token] if target_token else []
-        results = self._network.translate_batch(
-            [self._vocabulary.split(prompt, source_token) for prompt in prompts],
-            target_prefix=[forced] * len(prompts) if forced else None,
-            beam_size=1,
-            batch_type="tokens",
-            max_batch_size=_BATCH_TOKENS,
-            max_input_length=MAX_INPUT_TOKENS,
-            max_decoding_length=MAX_OUTPUT_TOKENS,
-        )
-        return [
-            self._vocabulary.join(each.hypotheses[0][len(forced) :]).strip() for each in results
-        ]
+        sources = [self._vocabulary.split(prompt, source_token) for prompt in prompts]
+        # Padding changes the rounding, and with it one answer in seven. On a CPU, only prompts of
+        # one length share a batch, so that no answer depends on its neighbours.
+        on_cpu = self._network.device == "cpu"
+        batches: defaultdict[int, list[int]] = defaultdict(list)
+        for row, tokens in enumerate(sources):
+            batches[len(tokens) if on_cpu else 0].append(row)
+        pending = {}
+        for rows in batches.values():
+            started = self._network.translate_batch(
+                [sources[row] for row in rows],
+                target_prefix=[forced] * len(rows) if forced else None,
+                asynchronous=True,
+                beam_size=1,
+                use_vmap=True,
+                batch_type="tokens",
+                max_batch_size=_BATCH_TOKENS,
+                max_input_length=MAX_INPUT_TOKENS,
+                max_decoding_length=MAX_OUTPUT_TOKENS,
+            )
+            pending |= dict(zip(rows, started, strict=True))
+        written = (pending[row].result().hypotheses[0] for row in range(len(prompts)))
+        return [self._vocabulary.join(tokens[len(forced) :]).strip() for tokens in written]
