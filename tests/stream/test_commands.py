@@ -32,7 +32,7 @@ async def test_a_file_is_sent_tailed_and_redriven(stream, tmp_path):
     file.write_text("\n".join([*rows, '{"id": "x", "kind": "video"}']))
     status, _, errors = await feedwarden(stream, "send", file)
     assert status == 1
-    assert "line 5001: unknown_kind" in errors
+    assert "line 5001 (post 'x'): unknown_kind" in errors
     assert "Sent 5,001 records" in errors
     async with stream.worker():
         _, decisions, _ = await feedwarden(stream, "tail", "--count", "5000")

@@ -55,6 +55,11 @@ class TopicReader(ConsumerRebalanceListener):
     def joined(self) -> bool:
         return self._ledger is not None
 
+    @property
+    def _intake(self) -> Ledger[TopicPartition] | None:
+        """None from the start of a hand-back: what arrives then is left for the next owner."""
+        return None if self.draining.is_set() else self._ledger
+
     async def run(self, hand_over: Callable[[Batch], Awaitable[None]]) -> None:
         """After an error the client's positions cannot be trusted, so a new one takes over."""
         with self._wait() as wait:
@@ -93,17 +98,17 @@ class TopicReader(ConsumerRebalanceListener):
                 await self._member.stay()
             elif misplaced := await self._take(hand_over):
                 await self._member.reposition(misplaced)
-            elif self._ledger and time.monotonic() - caught_up > COMMIT_SECONDS:
+            elif self._intake and time.monotonic() - caught_up > COMMIT_SECONDS:
                 # Transaction markers and aborted records move a position without giving a record.
-                self._ledger.add(self._member.positions()).done = True
+                self._intake.add(self._member.positions()).done = True
                 caught_up = time.monotonic()
                 wait.end()
 
     async def _take(self, hand_over: Callable[[Batch], Awaitable[None]]) -> KafkaError | None:
         """Nothing may suspend between receiving a record and entering it in the ledger."""
         taken = await self._member.take(self._batch_posts, self._batch_bytes)
-        if taken.records and self._ledger:
-            receipt = self._ledger.add(taken.positions)
+        if taken.records and self._intake:
+            receipt = self._intake.add(taken.positions)
             await hand_over(self._hand.hold(taken.records, taken.size, receipt))
             if taken.exhausted:
                 # A batch of one post costs as much CPU as dozens of posts in a full batch.

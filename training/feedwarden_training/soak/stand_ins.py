@@ -69,13 +69,14 @@ class StandInImage(_StandIn):
     name = "image"
 
     def predict(self, items: Sequence[image.ImageItem]) -> list[image.ImageResult]:
-        judged = (_comment_result(_hate_in(item.content[:64].decode("latin-1"))) for item in items)
-        return [
-            image.ImageResult(
-                self.version, [], {"hate": each.labels["hate"]}, {"hate": each.scores["hate"]}, []
-            )
-            for each in judged
-        ]
+        return [self._judged(_hate_in(item.content[:64].decode("latin-1"))) for item in items]
+
+    def _judged(self, hate: float) -> image.ImageResult:
+        text = _comment_result(hate)
+        labels = {"hate": text.labels["hate"], "target": "community" if hate > 0.5 else None}
+        target = {"individual": 0.1, "community": 0.8, "organization": 0.1}
+        scores = {"hate": text.scores["hate"], "target": target}
+        return image.ImageResult(self.version, [], labels, scores, [])
 
 
 COMMENT = replace(comment.COMMENT, implementation=f"{__name__}:StandInComment")
