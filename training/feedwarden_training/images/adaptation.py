@@ -21,7 +21,7 @@ from feedwarden.models.image.model import read_bundle
 from feedwarden.pipelines.fetch import ImageFetcher
 from feedwarden.settings import Settings
 from feedwarden_training.images.corpus import Example
-from feedwarden_training.images.extraction import Extractor
+from feedwarden_training.images.extraction import blocks_of
 from feedwarden_training.images.members import linear, ngrams
 from feedwarden_training.images.recipe import TEXT, table_of
 from feedwarden_training.images.stacking import FOLDS, Table, f1
@@ -72,7 +72,7 @@ def adapt(
             f"training needs {MIN_ROWS} distinct images with a `hate` or with a `target`, "
             f"in at least two classes; there are {len(examples)} images in all"
         )
-    blocks = Extractor(manifest.bases, start, settings).blocks(examples)
+    blocks = blocks_of(examples, manifest.bases, start, settings)
     folds = np.random.default_rng(0).permutation(len(examples)) % FOLDS
     shutil.copytree(start, out, dirs_exist_ok=True)
     quality = {}

@@ -32,7 +32,7 @@ class Example:
     labels: dict[str, str]
     """By task. `target` is absent where it is not known."""
     transcript: str | None = None
-    """The text in the image, if the source gives it. Training takes it in place of OCR."""
+    """The text in the image, where training takes it in place of OCR."""
     caption: str = ""
     kind: str = ""
 

@@ -12,7 +12,7 @@ from feedwarden.models.image.ensemble import Array
 from feedwarden.models.image.features import side_by_side
 from feedwarden.models.image.model import read_bundle
 from feedwarden_training.images.corpus import CRISIS, HARM_C, HARMLESS, Example, read_set
-from feedwarden_training.images.extraction import Extractor
+from feedwarden_training.images.extraction import blocks_of
 from feedwarden_training.images.judging import FLAGS, decide, share, showing_text
 from feedwarden_training.images.stacking import AVERAGES, f1
 from feedwarden_training.tables import print_table
@@ -73,7 +73,7 @@ def _print_ablation(judged: Judged, settings: Settings) -> None:
     bundle = bundle_in_use("image", settings)
     manifest, ensembles = read_bundle(bundle)
     examples = [dataclasses.replace(each, transcript=str(read.text)) for each, read in judged]
-    blocks = Extractor(manifest.bases, bundle, settings).blocks(examples)
+    blocks = blocks_of(examples, manifest.bases, bundle, settings)
     rows: list[Sequence[object]] = []
     for task, ensemble in ensembles.items():
         config = ensemble.config

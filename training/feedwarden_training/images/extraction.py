@@ -26,71 +26,62 @@ _CHUNK = 100
 """Images between writes to disk: the most that an interruption costs."""
 
 
-class Extractor:
-    def __init__(self, bases: Mapping[str, BaseModel], bundle: Path, settings: Settings) -> None:
-        self._settings = settings
-        self._encoders = Encoders(bases, bundle, Hardware.of(settings))
-        self._reader = TextReader(settings.images, Hardware.of(settings))
-        self._entities = EntityFinder()
+def texts_of(examples: Sequence[Example], settings: Settings) -> list[str]:
+    """Each example's caption, and the text in its image."""
+    reader = TextReader(settings.images, Hardware.of(settings))
 
-    def texts(self, examples: Sequence[Example]) -> list[str]:
-        unread = [each for each in examples if each.transcript is None]
-        name = f"ocr-{reading_version(self._settings)}"
-        read = iter(self._per_image(name, unread, lambda f: self._reader.read(f).text.encode()))
-        return [
-            with_caption(
-                next(read).decode() if each.transcript is None else each.transcript,
-                each.caption,
-            )
-            for each in examples
-        ]
+    def ocr(image: bytes) -> bytes:
+        return reader.read(decode(image, settings.images.frames)).text.encode()
 
-    def blocks(self, examples: Sequence[Example]) -> dict[str, Matrix]:
-        """Examples with no picture must come last. They are left out of the costly blocks."""
-        pictured = [each for each in examples if each.image]
-        texts = self.texts(examples)
-        blocks, texts = tabular_blocks(texts), texts[: len(pictured)]
-        versions = self._encoders.versions
-        blocks[VISION] = _vectors(self._per_image(versions[VISION], pictured, self._see))
-        blocks[ENTITIES] = _vectors(stored("entity-counts-1", texts, self._count))
-        return blocks | {role: self._encode(role, texts) for role in self._encoders.text_roles}
-
-    def pixels(self, example: Example) -> Array:
-        frames = decode(example.image or b"", self._settings.images.frames)
-        return self._encoders.pixels(_middle(frames))
-
-    def _see(self, frames: list[Image.Image]) -> bytes:
-        return self._encoders.see(_middle(frames)).tobytes()
-
-    def _count(self, texts: list[str]) -> list[bytes]:
-        counts = [entity_counts(self._entities.find(text)) for text in texts]
-        return [*map(bytes, np.array(counts, np.float32))]
-
-    def _encode(self, role: str, texts: list[str]) -> Array:
-        name = f"image-text-{self._encoders.versions[role]}"
-        return _vectors(
-            stored(name, texts, lambda new: [*map(bytes, self._encoders.read(role, new))])
+    unread = [each for each in examples if each.transcript is None]
+    read = iter(_per_image(f"ocr-{reading_version(settings)}", unread, ocr))
+    return [
+        with_caption(
+            next(read).decode() if each.transcript is None else each.transcript, each.caption
         )
-
-    def _per_image(
-        self, name: str, examples: Sequence[Example], compute: Callable[[list[Image.Image]], bytes]
-    ) -> list[bytes]:
-        images = [each.image or b"" for each in examples]
-        keys = [hashlib.sha256(image).hexdigest() for image in images]
-        by_key, frames = dict(zip(keys, images, strict=True)), self._settings.images.frames
-
-        def missing(new: list[str]) -> list[bytes]:
-            return [compute(decode(by_key[key], frames)) for key in new]
-
-        outputs: list[bytes] = []
-        while len(outputs) < len(keys):
-            outputs += stored(name, keys[len(outputs) :][:_CHUNK], missing)
-            log.info("%s: %d of %d images", name, len(outputs), len(keys))
-        return outputs
+        for each in examples
+    ]
 
 
-def _middle(frames: list[Image.Image]) -> Image.Image:
-    return frames[len(frames) // 2]
+def picture_of(image: bytes) -> Image.Image:
+    """An animation is learned from one frame."""
+    return decode(image, 2)[-1]
+
+
+def blocks_of(
+    examples: Sequence[Example], bases: Mapping[str, BaseModel], bundle: Path, settings: Settings
+) -> dict[str, Matrix]:
+    """Examples with no picture must come last. They are left out of the costly blocks."""
+    encoders, finder = Encoders(bases, bundle, Hardware.of(settings)), EntityFinder()
+
+    def see(image: bytes) -> bytes:
+        return encoders.see(picture_of(image)).tobytes()
+
+    def count(new: list[str]) -> list[bytes]:
+        return [*map(bytes, np.array([entity_counts(finder.find(t)) for t in new], np.float32))]
+
+    def encode(role: str) -> Array:
+        name = f"image-text-{encoders.versions[role]}"
+        return _vectors(stored(name, texts, lambda new: [*map(bytes, encoders.read(role, new))]))
+
+    pictured, texts = [each for each in examples if each.image], texts_of(examples, settings)
+    blocks, texts = tabular_blocks(texts), texts[: len(pictured)]
+    blocks[VISION] = _vectors(_per_image(encoders.versions[VISION], pictured, see))
+    blocks[ENTITIES] = _vectors(stored("entity-counts-1", texts, count))
+    return blocks | {role: encode(role) for role in encoders.text_roles}
+
+
+def _per_image(
+    name: str, examples: Sequence[Example], compute: Callable[[bytes], bytes]
+) -> list[bytes]:
+    images = [each.image or b"" for each in examples]
+    keys = [hashlib.sha256(image).hexdigest() for image in images]
+    by_key = dict(zip(keys, images, strict=True))
+    outputs: list[bytes] = []
+    while chunk := keys[len(outputs) :][:_CHUNK]:
+        outputs += stored(name, chunk, lambda new: [compute(by_key[key]) for key in new])
+        log.info("%s: %d of %d images", name, len(outputs), len(keys))
+    return outputs
 
 
 def _vectors(rows: list[bytes]) -> Array:

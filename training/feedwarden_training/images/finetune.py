@@ -15,9 +15,10 @@ from feedwarden.inputs.labels import LABELS, TASKS
 from feedwarden.models.bundle import BaseModel
 from feedwarden.models.image.encoders import TEXT_TOKENS, encoder_text, tuned_file
 from feedwarden.models.image.features import VISION
+from feedwarden.models.image.vision_export import scaling_of
 from feedwarden.models.text.encoder_export import load_encoder, mean_pooled
 from feedwarden_training.images.corpus import Example
-from feedwarden_training.images.extraction import Extractor
+from feedwarden_training.images.extraction import picture_of
 from feedwarden_training.loop import best_device, checkpoint_for, fit
 
 _BATCH, _HIDDEN = 16, 128
@@ -57,7 +58,7 @@ class _Encoder(nn.Module):
 
 def fine_tune(
     examples: Sequence[Example],
-    frozen: Extractor,
+    texts: Sequence[str],
     bases: Mapping[str, BaseModel],
     layers: int,
     epochs: int,
@@ -66,13 +67,15 @@ def fine_tune(
     """Write the changed layers into `bundle`. An interrupted run resumes from a checkpoint."""
     torch.manual_seed(0)
     rng, device = random.Random(0), best_device()
-    texts = [encoder_text(text) for text in frozen.texts(examples)]
+    texts = [encoder_text(text) for text in texts]
     classes = [[_class_of(each, task) for task in TASKS["image"]] for each in examples]
     sizes = [len(LABELS[task]) for task in TASKS["image"]]
     encoders = {role: _Encoder(role, base, layers).to(device) for role, base in bases.items()}
+    scaling = scaling_of(encoders[VISION].tower, bases[VISION].name, bases[VISION].revision)
 
     def fused(batch: list[int]) -> Tensor:
-        pixels = torch.from_numpy(np.stack([frozen.pixels(examples[row]) for row in batch]))
+        pictures = [picture_of(examples[row].image or b"") for row in batch]
+        pixels = torch.from_numpy(np.stack([scaling.pixels(each) for each in pictures]))
         inputs = pixels.to(device), [texts[row] for row in batch]
         return torch.cat([encoder(*inputs) for encoder in encoders.values()], dim=1)
 

@@ -79,7 +79,7 @@ def trees(rows: Matrix, labels: Labels, weights: Weights, rounds: int, **variant
     classes = int(labels.max()) + 1
     objective = {"objective": "multiclass", "num_class": classes} if classes > 2 else {}
     fixed = {"objective": "binary", "learning_rate": 0.08, "max_bin": 31, "seed": 0}
-    quiet = {"deterministic": True, "force_col_wise": True, "verbosity": -1}
+    quiet = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
     table = rows if isinstance(rows, np.ndarray) else csr_matrix(rows)
     examples = lightgbm.Dataset(table, labels, weight=weights)
     return Member(trees=lightgbm.train(fixed | quiet | objective | variant, examples, rounds))
@@ -89,7 +89,7 @@ def joint_trees(rows: Matrix, labels: Labels, weights: Weights) -> Member:
     """Trees on an embedding's principal components, and the entity counts that follow it."""
     counts = len(ENTITY_TYPES)
     standard, undo = _standardised(rows[:, :-counts])
-    axes = PCA(min(_COMPONENTS, len(labels)), random_state=0).fit(standard).components_.T
+    axes = PCA(min(_COMPONENTS, *standard.shape), random_state=0).fit(standard).components_.T
     matrix, bias = undo(axes, np.zeros(axes.shape[1], np.float32))
     projection = block_diag(matrix, np.eye(counts, dtype=np.float32)), np.pad(bias, (0, counts))
     projected = rows @ projection[0] + projection[1]

@@ -21,7 +21,7 @@ from feedwarden.models.image.features import (
 )
 from feedwarden.settings import Settings
 from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Example
-from feedwarden_training.images.extraction import Extractor
+from feedwarden_training.images.extraction import blocks_of, texts_of
 from feedwarden_training.images.members import joint_trees, linear, ngrams, perceptron, trees
 from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
 from feedwarden_training.linear import Labels
@@ -84,9 +84,9 @@ def train_image(
         # Members are weighed on the one fold that the encoders have not learned from.
         learned = [examples[row] for row in np.flatnonzero(folds > 0)]
         folds[folds > 0] = -1
-        frozen = Extractor(recipe.bases, out, settings)
-        fine_tune(learned, frozen, recipe.bases, recipe.tuned_layers, recipe.epochs, out)
-    blocks = Extractor(recipe.bases, out, settings).blocks(examples)
+        texts = texts_of(learned, settings)
+        fine_tune(learned, texts, recipe.bases, recipe.tuned_layers, recipe.epochs, out)
+    blocks = blocks_of(examples, recipe.bases, out, settings)
     configs, quality = {}, dict[str, float]()
     for task, candidates in CANDIDATES.items():
         table = table_of(task, examples, blocks, folds)

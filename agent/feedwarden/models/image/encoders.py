@@ -19,10 +19,17 @@ TEXT_TOKENS = 64
 """The length that SigLIP's text tower was trained on."""
 
 
-class _Scaling(msgspec.Struct, frozen=True):
+class Scaling(msgspec.Struct, frozen=True):
+    """How a vision encoder takes a picture."""
+
     side: int
     mean: list[float]
     spread: list[float]
+
+    def pixels(self, picture: Image.Image) -> Vectors:
+        square = picture.resize((self.side,) * 2, Image.Resampling.BILINEAR)
+        scaled = (np.asarray(square) / 255 - self.mean) / self.spread
+        return np.asarray(scaled.transpose(2, 0, 1), np.float32)
 
 
 def tuned_file(bundle: Path, role: str) -> Path:
@@ -39,20 +46,15 @@ class Encoders:
         folders = {role: _export(role, base, bundle, hardware) for role, base in bases.items()}
         self.versions = {role: folder.name for role, folder in folders.items()}
         vision = folders.pop(VISION)
-        self._scaling = msgspec.json.decode((vision / "pixels.json").read_bytes(), type=_Scaling)
+        self._scaling = msgspec.json.decode((vision / "pixels.json").read_bytes(), type=Scaling)
         self._vision = open_session(vision / "vision.onnx", hardware)
         self._texts = {
             role: TextEncoder(folder, hardware, TEXT_TOKENS) for role, folder in folders.items()
         }
         self.text_roles = list(self._texts)
 
-    def pixels(self, picture: Image.Image) -> Vectors:
-        square = picture.resize((self._scaling.side,) * 2, Image.Resampling.BILINEAR)
-        scaled = (np.asarray(square) / 255 - self._scaling.mean) / self._scaling.spread
-        return np.asarray(scaled.transpose(2, 0, 1), np.float32)
-
     def see(self, picture: Image.Image) -> Vectors:
-        outputs = self._vision.run(None, {"pixels": self.pixels(picture)[None]})
+        outputs = self._vision.run(None, {"pixels": self._scaling.pixels(picture)[None]})
         return np.concatenate(outputs, axis=None, dtype=np.float32)
 
     def read(self, role: str, texts: Sequence[str]) -> Vectors:

@@ -1,14 +1,15 @@
 """Export a vision encoder from the Hub. It runs in a builder's process."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers.image_processing_base import ImageProcessingMixin
 
+from feedwarden.models.image.encoders import Scaling
 from feedwarden.models.onnx_export import Precision, export_onnx
 from feedwarden.models.text.encoder_export import load_encoder
 
@@ -39,16 +40,19 @@ def load_tuned(name: str, revision: str | None, tuned: str | None) -> Any:
     return model
 
 
+def scaling_of(encoder: Any, name: str, revision: str | None) -> Scaling:
+    processor, _ = ImageProcessingMixin.get_image_processor_dict(name, revision=revision)
+    return Scaling(encoder.config.image_size, processor["image_mean"], processor["image_std"])
+
+
 def build(
     folder: Path, name: str, revision: str | None, precision: Precision, tuned: str | None
 ) -> None:
     model = load_tuned(name, revision, tuned)
     encoder = getattr(model, "vision_model", model)
-    processor, _ = ImageProcessingMixin.get_image_processor_dict(name, revision=revision)
-    side = encoder.config.image_size
-    scaling = {"side": side, "mean": processor["image_mean"], "spread": processor["image_std"]}
-    (folder / "pixels.json").write_text(json.dumps(scaling))
-    example = {"pixels": torch.zeros(1, 3, side, side)}
+    scaling = scaling_of(encoder, name, revision)
+    (folder / "pixels.json").write_bytes(msgspec.json.encode(scaling))
+    example = {"pixels": torch.zeros(1, 3, scaling.side, scaling.side)}
     export_onnx(
         Tower(encoder), example, ["summary", "inner"], {}, folder / "vision.onnx", precision
     )
