@@ -10,7 +10,7 @@ import pytest
 from feedwarden.events.post import Post
 from feedwarden.services.redis import Redis
 from feedwarden_training.soak.audit import Audit
-from feedwarden_training.soak.faults import corrupt
+from feedwarden_training.soak.faults import corrupt, supervised
 from feedwarden_training.soak.feed import Expected, image_post
 from tests.fixtures.stream import comments, ids, metric, until
 
@@ -65,8 +65,9 @@ async def test_it_waits_out_triton_in_its_group(served, stand_in_triton):
         assert (await worker.get("/healthz"))[0] == 200
         assert 'feedwarden_outage{service="triton"} 1' in (await worker.get("/metrics"))[1]
         await asyncio.to_thread(end)
-        await served.decided(good)
-        await worker.ready()
+        async with supervised(stand_in_triton):
+            await served.decided(good)
+            await worker.ready()
     assert await served.members() == members
     assert not await served.read(served.topics.dead_letters)
 
@@ -143,6 +144,7 @@ async def test_sigterm_in_an_outage_ends_the_worker_and_commits_nothing_unfinish
         await asyncio.wait_for(worker.end(), 60)
     finally:
         kafka.resume()
+        stand_in_triton.kill()
     assert await served.committed(served.topics.by_kind["comment"]) == 0
 
 

@@ -3,7 +3,8 @@
 import asyncio
 import random
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,6 +31,25 @@ async def corrupt(redis_url: str) -> None:
         for key in await redis.keys("feedwarden:*"):
             pipeline.set(key, b"\xff garbage")
         await pipeline.execute()
+
+
+@asynccontextmanager
+async def supervised(triton: Service) -> AsyncIterator[None]:
+    """Start Triton again if it dies: one that is frozen during its own health check may crash."""
+    ended = asyncio.Event()
+
+    async def supervise() -> None:
+        while not ended.is_set():
+            await asyncio.to_thread(triton.start)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), 1)
+
+    supervisor = asyncio.create_task(supervise())
+    try:
+        yield
+    finally:
+        ended.set()
+        await supervisor
 
 
 @dataclass

@@ -23,7 +23,7 @@ from feedwarden.stream.sending import Sender
 from feedwarden.stream.tailing import tail
 from feedwarden.stream.topics import Topics
 from feedwarden_training.soak.audit import Audit
-from feedwarden_training.soak.faults import Faults
+from feedwarden_training.soak.faults import Faults, supervised
 from feedwarden_training.soak.feed import Feed
 from feedwarden_training.soak.stand_ins import write_repository
 from feedwarden_training.soak.worker_process import WorkerProcess
@@ -101,12 +101,13 @@ async def _run(faults: Faults, feed: Feed, posts: int, count: int) -> Report:
                 _send(sender, feed, _share(posts, number, len(stages))),
                 _after(faults.chance.uniform(0.5, 3), fault),
             )
-            await _all_ready(faults.workers)
+            async with supervised(faults.triton):
+                await _all_ready(faults.workers)
             peaks.append(max(worker.peak_bytes() for worker in faults.workers))
 
     console.print("Reading the output topics")
     audit = Audit(Topics(settings))
-    async with tail(settings.kafka, audit.topics) as batches:
+    async with supervised(faults.triton), tail(settings.kafka, audit.topics) as batches:
         with suppress(TimeoutError):
             while any(audit.missing(feed.expected).values()):
                 for record in await asyncio.wait_for(anext(batches), _PATIENCE):
