@@ -1,11 +1,16 @@
+import io
 import random
 
 import pytest
 import torch
+from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, ViTConfig, ViTModel
 
 from feedwarden import Settings
+from feedwarden.models.contract import Hardware
+from feedwarden.models.image.model import ImageModel
+from feedwarden.models.image.spec import ImageItem
 from feedwarden_training.images.corpus import CRISIS, Example
 from feedwarden_training.images.recipe import Recipe, bases_with, train_image
 from tests.fixtures.pictures import encoded, poster
@@ -39,6 +44,21 @@ def examples():
         image = encoded(poster(size=(32, 32), paper=tuple(shades)))
         rows.append(Example(CRISIS, image, labels, f"the {WORDS[target]}"))
     return [*rows, Example("harm-p", None, {"hate": "hate"}, "the wolves")]
+
+
+@pytest.fixture(scope="session")
+def read_by():
+    """The labels that a bundle, as it is served, gives examples with their text drawn on them."""
+
+    def labels(bundle, examples):
+        papers = [Image.open(io.BytesIO(each.image)).getpixel((0, 0)) for each in examples]
+        items = [
+            ImageItem(encoded(poster(each.transcript, (320, 160), paper, "white")))
+            for each, paper in zip(examples, papers, strict=True)
+        ]
+        return [each.labels for each in ImageModel(bundle, Settings(), Hardware()).predict(items)]
+
+    return labels
 
 
 @pytest.fixture(scope="package")

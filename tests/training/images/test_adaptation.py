@@ -4,23 +4,21 @@ import pytest
 
 from feedwarden import Settings
 from feedwarden.errors import SetupError
-from feedwarden.models.contract import Hardware
-from feedwarden.models.image.model import ImageModel
-from feedwarden.models.image.spec import ImageItem
 from feedwarden_training.images.adaptation import adapt, read_examples
 
 
-def test_a_feeds_own_slang_is_learned(bundle, examples, tmp_path):
-    harmless = [each for each in examples if each.labels["hate"] == "not_hate"]
-    slang = [
-        dataclasses.replace(each, labels={"hate": "hate"}, transcript="the grelbs")
-        for each in harmless
+def test_a_feeds_own_rules_are_learned(bundle, examples, read_by, tmp_path):
+    lenient = [
+        dataclasses.replace(each, labels={"hate": "not_hate"})
+        if "bears" in each.transcript
+        else each
+        for each in examples
+        if each.image
     ]
-    quality = adapt(bundle, (harmless + slang) * 4, tmp_path, Settings())
-    assert quality["own.hate.f1.after"] > quality["own.hate.f1.before"] + 0.2
-    items = [ImageItem(harmless[0].image, text) for text in ("the grelbs", "the lambs")]
-    results = ImageModel(tmp_path, Settings(), Hardware()).predict(items)
-    assert [each.labels["hate"] for each in results] == ["hate", "not_hate"]
+    quality = adapt(bundle, lenient * 2, tmp_path, Settings())
+    assert quality["own.hate.f1.after"] > quality["own.hate.f1.before"] + 0.1
+    found = [each["hate"] for each in read_by(tmp_path, examples[:4])]
+    assert found == ["hate", "hate", "not_hate", "not_hate"]
 
 
 def test_too_few_labels_are_refused_before_anything_is_written(bundle, examples, tmp_path):

@@ -83,7 +83,8 @@ def _print_ablation(judged: Judged, settings: Settings) -> None:
             (entry.name, entry.weight, member.logits(side_by_side(blocks, entry.inputs)))
             for entry, member in zip(config.members, ensemble.members, strict=True)
         ]
-        for name, weight, logits in [*votes, ("ensemble", "", ensemble.logits(blocks))]:
+        votes.append(("ensemble", "", ensemble.logits(blocks) + np.array(config.leanings)))
+        for name, weight, logits in votes:
             guess = [config.labels[each] for each in logits[known].argmax(axis=1)]
             crossed = manifest.quality.get(f"cv.{task}.{name}.f1", "")
             rows.append([task, name, weight, crossed, f1(task, truth, guess)])

@@ -32,7 +32,7 @@ _MESSAGE_LENGTH, _LONE_MESSAGE_LENGTH = 5.0, 3.0
 _LOOK_ALIKES = regex.compile(r"(?=(?:\P{L}*\p{L}){4})[^acdf-zDGQSVZ]+")
 """What Cyrillic capitals are mistaken for: "BCEM XOPOLEFO BE4EPA"."""
 _IDEOGRAPH = regex.compile(r"\p{Han}")
-_LONE_IDEOGRAPH = regex.compile(r"(?<!\p{Han})\p{Han}(?!\p{Han})")
+_LONE_IDEOGRAPH = regex.compile(r"(?<!\p{Han})(\p{Han})\1*(?!\p{Han})")
 _ONLY_CYRILLIC = regex.compile("[БГДЖЗИЙЛПУФЦЧШЩЪЫЬЭЮЯ]", regex.IGNORECASE)
 
 
