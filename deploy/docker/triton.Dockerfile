@@ -2,20 +2,23 @@
 FROM nvcr.io/nvidia/tritonserver:26.10-py3
 
 ARG HOME_FOLDER=/opt/feedwarden
-# The Python backend embeds the system's interpreter, which finds our packages by PYTHONPATH.
-ENV PYTHONPATH=$HOME_FOLDER/python \
-    FEEDWARDEN_CACHE=$HOME_FOLDER/cache \
+ARG PACKAGES=$HOME_FOLDER/python
+ENV FEEDWARDEN_CACHE=$HOME_FOLDER/cache \
     HF_HOME=$HOME_FOLDER/cache/hub \
     LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$HOME_FOLDER/cublas12/nvidia/cublas/lib
 
 # onnxruntime-gpu takes the place of onnxruntime, and runs on the CPU too. CTranslate2 is built
 # for CUDA 12 and this image has 13, so it gets a cuBLAS of its own.
+# The Python backend embeds the system's interpreter and can ignore PYTHONPATH, so a .pth file
+# puts our packages ahead of the image's.
 RUN --mount=type=bind,target=/source \
-    python3 -m pip install --no-cache-dir --target "$PYTHONPATH" --constraint /source/constraints.txt "/source[models]" \
- && rm -r "$PYTHONPATH"/onnxruntime "$PYTHONPATH"/onnxruntime-*.dist-info \
- && python3 -m pip install --no-cache-dir --target "$PYTHONPATH" --no-deps onnxruntime-gpu==1.32.0 \
+    python3 -m pip install --no-cache-dir --target "$PACKAGES" --constraint /source/constraints.txt "/source[models]" \
+ && rm -r "$PACKAGES"/onnxruntime "$PACKAGES"/onnxruntime-*.dist-info \
+ && python3 -m pip install --no-cache-dir --target "$PACKAGES" --no-deps onnxruntime-gpu==1.32.0 \
  && python3 -m pip install --no-cache-dir --target "$HOME_FOLDER/cublas12" --no-deps "nvidia-cublas-cu12==12.*" \
- && ln -s "$PYTHONPATH/feedwarden/model_repo" /models \
+ && site="$(python3 -c 'import site; print(site.getsitepackages()[0])')" \
+ && echo "import sys; sys.path.insert(0, '$PACKAGES')" > "$site/feedwarden.pth" \
+ && ln -s "$PACKAGES/feedwarden/model_repo" /models \
  && useradd --uid 10001 --create-home feedwarden \
  && install -d -o feedwarden "$FEEDWARDEN_CACHE"
 
