@@ -28,10 +28,11 @@ def fetch(
     if services:
         ahead.fetch_services()
     missing = asyncio.run(ahead.fetch_models(settings))
-    for direction, cause in missing.items():
-        console.print(f"No translator from {direction}: {cause}")
-    if missing and strict:
-        raise SetupError("some translators could not be fetched")
+    if missing:
+        lacking = f"no translator could be fetched for {', '.join(missing)}"
+        if strict:
+            raise SetupError(lacking)
+        console.print(f"Warning: {lacking}")
     if gpu:
         ahead.export_for_gpu(settings)
     console.print(f"Ready to work offline. The files are in {cache_folder()}")
