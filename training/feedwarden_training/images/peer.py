@@ -9,7 +9,7 @@ import spacy
 import torch
 from PIL import Image
 from rapidocr import RapidOCR
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, logging
 
 from feedwarden.models.contract import Hardware
 from feedwarden.models.image.entities import spacy_folder
@@ -27,6 +27,7 @@ class PaperStack:
 
     def __init__(self, hardware: Hardware) -> None:
         threads, self._device = thread_count(hardware), hardware.device
+        logging.set_verbosity_error()
         torch.set_num_threads(threads)
         self._ocr = RapidOCR(
             params={
