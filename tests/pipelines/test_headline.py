@@ -14,6 +14,7 @@ from feedwarden.models.contract import Answer, Refusal
 from feedwarden.pipelines.decider import Decider
 from feedwarden.pipelines.headline import missing_translators
 from feedwarden.services.triton import Triton
+from feedwarden.stream.diagnosis import _triton
 from tests.fixtures.marian import BACK_TEXT, BACK_TOKEN, ROMANIAN
 
 DECISIVE = "WATCH: Radical Dems Push Open Borders, Illegal Aliens Flood In"
@@ -147,3 +148,13 @@ async def test_on_triton_each_translation_and_inference_is_computed_once_and_exp
         for version in answers[0][0].model.split("+")[2:]:
             lives = [client.ttl(key) for key in client.keys(f"*:{version}:*")]
             assert sum(0 < seconds <= 900 for seconds in lives) == 2
+
+
+async def test_check_warns_of_the_translator_that_triton_could_not_load(served, translators):
+    settings = Settings(
+        triton={"url": served.address}, headlines=translators, worker={"kinds": ["headline"]}
+    )
+    [finding] = [each async for each in _triton(settings) if each.level != "ok"]
+    assert finding.level == "warning"
+    assert "sv to en" in finding.message
+    assert "absent cannot be loaded" in finding.message

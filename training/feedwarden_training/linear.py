@@ -41,7 +41,7 @@ def fit_logistic(
         logits = features @ matrix.astype(np.float32) + offset
         loss, slope = cross_entropy(logits, labels, weights)
         gradient = features.T @ slope.astype(np.float32)
-        return loss + penalty / 2 * flat @ flat, gradient.ravel() + penalty * flat
+        return loss + penalty / 2 * float(flat @ flat), gradient.ravel() + penalty * flat
 
     options = {"maxiter": 150, "ftol": 1e-6, "maxcor": 5}
     found = minimize(

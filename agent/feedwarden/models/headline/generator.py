@@ -121,7 +121,7 @@ class Generator:
         batches: defaultdict[int, list[int]] = defaultdict(list)
         for row, tokens in enumerate(sources):
             batches[len(tokens) if on_cpu else 0].append(row)
-        pending = {}
+        pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
         for rows in batches.values():
             started = self._network.translate_batch(
                 [sources[row] for row in rows],
