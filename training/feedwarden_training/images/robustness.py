@@ -76,7 +76,7 @@ def report_shortcuts(data: Path, settings: Settings, sample: int) -> None:
     plain = [row.text for row in rows if row.label == "neutral" and can_draw(row.text, "en")]
     hateful = [each for each in read_set(data, CRISIS, "valid") if each.labels["hate"] == "hate"]
     groups: dict[str, list[Image.Image]] = {
-        "harmless, no text": pictures[:sample],
+        "photos and blank templates": pictures[:sample],
         "neutral captions": [
             captioned(rng.choice(pictures), text, "en", rng)[0] for text in _sample(plain, sample)
         ],
