@@ -21,6 +21,7 @@ from feedwarden_training.comments.examples import (
 from feedwarden_training.datasets import Row, read_rows, read_sets
 
 NEWS_ROWS_PER_SET = 2500
+REMINDERS_PER_SOURCE = 700
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}]+")
 
 
@@ -39,6 +40,19 @@ def training_corpus(data: Path, seed: int) -> list[Example]:
 
     real = unseen(labelled + list(_news(data / "headlines", rng)))
     return real + unseen(augment.derived(real, rng))
+
+
+def with_reminders(data: Path, new: list[Row], corpus: list[Example], seed: int) -> list[Example]:
+    """The new rows twice, among enough of each of the corpus's sources for none to be forgotten."""
+    rng, held_out = random.Random(seed), _held_out(data)
+    unseen = [row for row in new if _key(normalize(row.text)) not in held_out]
+    examples = 2 * merged(labelled_examples({"derived/translated": unseen}))
+    for source in sorted({each.source for each in corpus}):
+        rows = [each for each in corpus if each.source == source]
+        most = REMINDERS_PER_SOURCE * (3 if source.startswith("derived/") else 1)
+        kept = rng.sample(rows, min(len(rows), most))
+        examples += (msgspec.structs.replace(each, source=f"again/{source}") for each in kept)
+    return examples
 
 
 def labelled_examples(sets: dict[str, list[Row]]) -> Iterator[Example]:

@@ -17,6 +17,7 @@ from feedwarden.models.comment.reading import LABEL_DILUTION, whole_text_logits
 from feedwarden.models.comment.windows import windows
 from feedwarden.models.contract import Hardware
 from feedwarden.models.language.detector import LanguageDetector
+from feedwarden_training.comments import french
 from feedwarden_training.comments.examples import class_index
 from feedwarden_training.datasets import Row, read_sets
 
@@ -42,7 +43,10 @@ class Observations:
 def validation_sets(data: Path, rows_per_set: int, seed: int) -> dict[str, list[Row]]:
     rng = random.Random(seed)
     sets = read_sets(data / "comments", "valid")
-    return {name: rng.sample(rows, min(len(rows), rows_per_set)) for name, rows in sets.items()}
+    sets[french.NAME] = french.french_rows(data, "valid", seed)
+    return {
+        name: rng.sample(rows, min(len(rows), rows_per_set)) for name, rows in sets.items() if rows
+    }
 
 
 def detect_languages(texts: list[str], bundle: Path) -> list[str]:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from feedwarden.errors import SetupError
 from feedwarden.models.bundle import BaseModel, Manifest, read_manifest, write_manifest
 from feedwarden.models.comment.config import OTHER, TASKS, CommentConfig
-from feedwarden_training.comments.corpus import training_corpus
+from feedwarden_training.comments.corpus import training_corpus, with_reminders
 from feedwarden_training.comments.evaluation import SetScore
-from feedwarden_training.comments.finetune import FineTuning, fine_tune
+from feedwarden_training.comments.finetune import FineTuning, average, fine_tune
+from feedwarden_training.comments.french import french_rows
 from feedwarden_training.comments.ngrams import fit_ngrams
 from feedwarden_training.comments.observations import observe, validation_sets
 from feedwarden_training.comments.routing import fit_routes
@@ -20,8 +21,6 @@ from feedwarden_training.datasets import Row
 log = logging.getLogger(__name__)
 ENCODER = "multilingual"
 VALID_ROWS_PER_SET = 2500
-MEASURED_BY_SUITE = {"hate": {"fr"}}
-"""Languages that have no labels to train on, but a functional suite to measure with."""
 
 
 def train_bundle(data: Path, bundle: Path, options: FineTuning) -> None:
@@ -29,7 +28,18 @@ def train_bundle(data: Path, bundle: Path, options: FineTuning) -> None:
     corpus = training_corpus(data, options.seed)
     log.info("fitting n-grams on %d texts", len(corpus))
     fit_ngrams(corpus, bundle, options.seed)
-    fine_tune(corpus, options, bundle / f"{ENCODER}.safetensors")
+    weights = bundle / f"{ENCODER}.safetensors"
+    if french := french_rows(data, "train", options.seed):
+        first_round = bundle / ".first-round"
+        if not first_round.exists():
+            fine_tune(corpus, options, first_round)
+        gentler = replace(options, learning_rate=options.learning_rate / 2)
+        mixed = with_reminders(data, french, corpus, options.seed)
+        fine_tune(mixed, gentler, weights, first_round)
+        average(weights, first_round, options)
+        first_round.unlink()
+    else:
+        fine_tune(corpus, options, weights)
     sets = validation_sets(data, VALID_ROWS_PER_SET, options.seed)
     calibrate(sets, bundle, {ENCODER: BaseModel(options.base, options.revision)}, {})
 
@@ -58,7 +68,7 @@ def calibrate(
 ) -> None:
     """Write the manifest. An encoder that is best for no language is removed from the bundle."""
     log.info("calibrating on %d texts", sum(map(len, sets.values())))
-    languages = {task: set(MEASURED_BY_SUITE.get(task, ())) for task in TASKS}
+    languages: dict[str, set[str]] = {task: set() for task in TASKS}
     for rows in sets.values():
         languages[rows[0].task].add(rows[0].lang.split("-")[0])
     observed = {

@@ -62,10 +62,10 @@ class CommentModel:
         counts = np.array([len(each) for each in parts if each])
         lengths = np.array([len(form) for form in forms])
         logits = whole_text_logits(by_window, lengths, counts, SCORE_DILUTION)
-        offsets = [self._config.routes[name].label_offsets for name in routes]
+        read = (name for name, each in zip(routes, parts, strict=True) if each)
+        offsets = np.array([self._config.routes[name].label_offsets for name in read])
         chosen = label_indices(
-            whole_text_logits(by_window, lengths, counts, LABEL_DILUTION)
-            + [row for row, each in zip(offsets, parts, strict=True) if each]
+            whole_text_logits(by_window, lengths, counts, LABEL_DILUTION) + offsets
         )
         scored = zip(chosen.tolist(), probabilities(logits).tolist(), counts.cumsum(), strict=True)
         results = []
