@@ -23,6 +23,9 @@ def read_ahead(
     def full() -> bool:
         return len(batch) >= most or size >= most_size
 
+    def started() -> bool:
+        return bool(batch or endings)
+
     def fill() -> None:
         nonlocal size
         ending = None
@@ -44,7 +47,7 @@ def read_ahead(
     ended = False
     while not ended:
         with changed:
-            changed.wait_for(lambda: batch or endings)
+            changed.wait_for(started)
             changed.wait_for(lambda: full() or endings, GATHER_SECONDS)
             taken, batch, size, ended = batch, [], 0, bool(endings)
             changed.notify()
