@@ -4,7 +4,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from threading import Thread
+from typing import IO
 
 import msgspec
 
@@ -45,16 +48,20 @@ def compare(data: Path, settings: Settings, count: int, rounds: int) -> list[Com
 
 
 def _score_seconds(posts: Sequence[Post], first: Post) -> float:
-    """Per post, once the model has loaded."""
-    with subprocess.Popen(
-        [*SCORE, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-    ) as score:
+    """Per post, from when the model has loaded to the last decision."""
+    with subprocess.Popen([*SCORE, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as score:
         assert score.stdin and score.stdout
-        score.stdin.write(msgspec.json.encode(first) + b"\n")
+        _write(score.stdin, [first])
         score.stdout.readline()
         started = time.perf_counter()
-        output, _ = score.communicate(msgspec.json.Encoder().encode_lines(posts))
+        Thread(target=_write, args=[score.stdin, posts]).start()
+        answered = sum(1 for _ in islice(score.stdout, len(posts)))
         seconds = time.perf_counter() - started
-    if output.count(b"\n") != len(posts):
+    if answered != len(posts):
         raise RuntimeError("`score` did not answer every post")
     return seconds / len(posts)
+
+
+def _write(pipe: IO[bytes], posts: Sequence[Post]) -> None:
+    pipe.write(msgspec.json.Encoder().encode_lines(posts))
+    pipe.flush()

@@ -1,6 +1,7 @@
 """Comments from Kafka to Kafka through Triton, with every service on this machine's cores."""
 
 import asyncio
+import gc
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -91,6 +92,8 @@ async def round_trip(settings: Settings, posts: str, decisions: str) -> AsyncIte
 def compare(data: Path, settings: Settings, count: int, rounds: int) -> list[Comparison]:
     tuned = comment_peers.TunedPeer(Hardware.of(settings))
     stock = comment_peers.StockPeer(Hardware.of(settings))
+    # The worker shares this process. Collections that scan the peers' objects would stall it.
+    gc.freeze()
     with comment_services(Triton(models=["comment"])) as local:
         return run_command(_compare(data, local, count, rounds, tuned, stock))
 
