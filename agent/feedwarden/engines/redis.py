@@ -1,5 +1,7 @@
 """The connection to Redis."""
 
+from typing import Any
+
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -11,7 +13,9 @@ from feedwarden.settings.serving import RedisSettings
 def open_redis(settings: RedisSettings) -> Redis:
     """A client that gives up quickly: all that Redis holds can be done without."""
     url = settings.url.get_secret_value()
-    trust = {"ssl_ca_certs": settings.ca_file} if url.startswith("rediss://") else {}
+    trust: dict[str, Any] = (
+        {"ssl_ca_certs": settings.ca_file} if url.startswith("rediss://") else {}
+    )
     try:
         client: Redis = Redis.from_url(
             url,

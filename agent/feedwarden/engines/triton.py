@@ -49,7 +49,8 @@ class TritonEngine:
         except InferenceServerException as error:
             # The server has already refused the items at fault, so no error is a post's.
             raise Outage(f"Triton, model {model.name}: {error}") from None
-        answer: Answer[Result] = _decoder(model.result).decode(response.as_numpy("answer").data)
+        result: type = model.result
+        answer: Answer[Result] = _decoder(result).decode(response.as_numpy("answer").data)
         return answer
 
     async def close(self) -> None:

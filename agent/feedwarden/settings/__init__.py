@@ -27,7 +27,6 @@ class Settings(
     env_prefix="FEEDWARDEN_",
     env_nested_delimiter="_",
     env_nested_max_split=1,
-    frozen=True,
     hide_input_in_errors=True,
 ):
     """Arguments stand in for the file, so variables override them too."""

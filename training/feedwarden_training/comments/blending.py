@@ -1,5 +1,7 @@
 """Fit how one language's tiers are weighed into calibrated logits."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
@@ -95,7 +97,7 @@ def _fit(
     return best[:depth, None], best[depth:]
 
 
-def _with_zero(logits: Logits | Floats) -> Logits | Floats:
+def _with_zero(logits: NDArray[Any]) -> NDArray[Any]:
     """A binary task's one logit is measured against a zero for the other class."""
     return np.hstack([np.zeros_like(logits), logits]) if logits.shape[1] == 1 else logits
 

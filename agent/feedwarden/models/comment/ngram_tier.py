@@ -58,7 +58,8 @@ class NgramModel:
 
     @cached_property
     def _row_of_hash(self) -> NDArray[np.int32]:
-        return self.kept.cumsum(dtype=np.int32) * self.kept
+        rows: NDArray[np.int32] = self.kept.cumsum(dtype=np.int32) * self.kept
+        return rows
 
 
 def ngram_path(bundle: Path, language: str) -> Path:
