@@ -71,7 +71,7 @@ class Screen:
 
 def _row(outcome: Decision | DeadLetter, text: str) -> list[Text]:
     if isinstance(outcome, Decision):
-        return decision_row(outcome, text)
+        return decision_row(outcome, outcome.text or text)
     action = Text("dead_letter", ACTION_STYLES["dead_letter"])
     cause = Text(outcome.cause)
     return [plain(outcome.post_id or ""), Text(), action, Text(), cause, plain(outcome.detail)]

@@ -24,13 +24,18 @@ from feedwarden.stream.worker import Worker
 
 PACE_SECONDS = 0.35
 ALERT_SECONDS = 1.0
+_NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"
 Rows = Iterable[Post | BadRow]
 
 
 def show(rows: Rows, settings: Settings, paced: bool) -> int:
     """Gives the number of dead letters. `paced` sends slowly enough for a person to follow."""
     quick_alerts = settings.worker.model_copy(update={"alert_interval": ALERT_SECONDS})
-    with Stack(settings.model_copy(update={"worker": quick_alerts})) as stack:
+    settings = settings.model_copy(update={"worker": quick_alerts})
+    if sys.stdout.isatty():
+        # The screen shows what was read in an image.
+        settings.decisions = settings.decisions.model_copy(update={"include_text": True})
+    with Stack(settings) as stack:
         batches = _paced(rows) if paced else read_ahead(rows, lambda row: row.size, 512, 2**22)
         return run_command(_stream(batches, stack))
 
@@ -72,11 +77,14 @@ async def _on_screen(batches: Iterable[list[Post | BadRow]], stack: Stack) -> in
     replay = Replay(stack.settings, screen.add_outcome, screen.add_alert)
     running = asyncio.create_task(replay.run(batches, linger=ALERT_SECONDS + 0.5))
     try:
+        # Terminals disagree on the width of Indic text, and a wrapped line would tear the screen.
+        print(_NO_WRAP, end="")
         with Live(screen, auto_refresh=False) as live:
             while not (await asyncio.wait([running], timeout=0.2))[0]:
                 live.refresh()
         await running
     finally:
+        print(_WRAP, end="", flush=True)
         running.cancel()
     return replay.dead_letters
 
