@@ -26,6 +26,8 @@ def _table(name: str, defaults: Section) -> Iterator[str]:
     for key, field in type(defaults).model_fields.items():
         reveal = getattr(field.default, "get_secret_value", None)
         value = reveal() if reveal else values.get(key)
+        if isinstance(field.default, frozenset):
+            value = sorted(field.default)
         shown = "" if value is None else f"`{json.dumps(value)}`"
         yield f"| `{key}` | {shown} | {' '.join((field.description or '').split())} |"
     yield ""
