@@ -94,8 +94,11 @@ def compare(data: Path, settings: Settings, count: int, rounds: int) -> list[Com
     stock = comment_peers.StockPeer(Hardware.of(settings))
     # The worker shares this process. Collections that scan the peers' objects would stall it.
     gc.freeze()
-    with comment_services(Triton(models=["comment"])) as local:
-        return run_command(_compare(data, local, count, rounds, tuned, stock))
+    try:
+        with comment_services(Triton(models=["comment"])) as local:
+            return run_command(_compare(data, local, count, rounds, tuned, stock))
+    finally:
+        gc.unfreeze()
 
 
 async def _compare(
