@@ -7,19 +7,18 @@ from typing import Annotated, Literal
 import typer
 
 from feedwarden.errors import SetupError
+from feedwarden_training.options import Data, OptionalData, Out, Start
 
 train = typer.Typer()
 evaluate = typer.Typer()
 
-_DATA = typer.Option(exists=True, file_okay=False, help="The folder of public data sets.")
-Out = Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")]
 Base = Annotated[str | None, typer.Option(help="An encoder, by Hub name or folder.")]
 
 
 @train.command("comment")
 def train_comment(
     out: Out,
-    data: Annotated[Path | None, _DATA] = None,
+    data: OptionalData = None,
     labels: Annotated[
         Path | None, typer.Option(exists=True, help="Your labelled comments.")
     ] = None,
@@ -27,12 +26,7 @@ def train_comment(
         Literal["sentiment", "offensive", "hate"] | None,
         typer.Option(help="What a `label` column of 0 and 1 answers."),
     ] = None,
-    start: Annotated[
-        Path | None,
-        typer.Option(
-            "--from", exists=True, help="The bundle to continue. Default: the one in use."
-        ),
-    ] = None,
+    start: Start = None,
     base: Base = None,
     language: Annotated[
         list[str] | None, typer.Option(help="Add --base to the bundle, for this language only.")
@@ -103,9 +97,7 @@ def train_encoder(
 
 
 @evaluate.command("comment")
-def evaluate_comment(
-    data: Annotated[Path, _DATA], split: Literal["valid", "test"] = "test"
-) -> None:
+def evaluate_comment(data: Data, split: Literal["valid", "test"] = "test") -> None:
     """Macro-F1 per set, the functional suites, and the policy's actions on ordinary text."""
     from feedwarden.settings import load_settings
     from feedwarden_training.comments.evaluation import report

@@ -5,28 +5,22 @@ from typing import Annotated
 
 import typer
 
+from feedwarden_training.options import Data, OptionalData, Out, Start
+
 train = typer.Typer()
 evaluate = typer.Typer()
 
-_DATA = typer.Option(exists=True, file_okay=False, help="The folder of public data sets.")
-Data = Annotated[Path, _DATA]
-Out = Annotated[Path, typer.Option(file_okay=False, help="The bundle folder to write.")]
 Base = Annotated[str | None, typer.Option(help="Another base model, by Hub name or folder.")]
 
 
 @train.command("headline")
 def train_headline(
     out: Out,
-    data: Annotated[Path | None, _DATA] = None,
+    data: OptionalData = None,
     labels: Annotated[
         Path | None, typer.Option(exists=True, help="Your headlines, each with a `polarity`.")
     ] = None,
-    start: Annotated[
-        Path | None,
-        typer.Option(
-            "--from", exists=True, help="The bundle to continue. Default: the one in use."
-        ),
-    ] = None,
+    start: Start = None,
     base: Base = None,
 ) -> None:
     """Build the headline bundle from --data, or continue one on your --labels."""
@@ -36,8 +30,8 @@ def train_headline(
 
     settings = load_settings()
     if labels and not (data or base):
+        from feedwarden.models.bundle import bundle_in_use
         from feedwarden_training.headlines.adaptation import adapt
-        from feedwarden_training.headlines.opening import bundle_in_use
 
         quality = adapt(start or bundle_in_use("headline", settings), labels, out, settings)
         before, after = quality.values()

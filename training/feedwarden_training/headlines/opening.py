@@ -1,17 +1,12 @@
 """Load the models that recipes and measurements call directly."""
 
-from pathlib import Path
 from typing import Any
 
-from feedwarden.models.bundle import shipped_bundle
+from feedwarden.models.bundle import bundle_in_use, shipped_bundle
 from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.comet import CometModel
 from feedwarden.models.headline.translator import TranslatorModel
 from feedwarden.settings import Settings
-
-
-def bundle_in_use(name: str, settings: Settings) -> Path:
-    return settings.models.bundle_of(name) or shipped_bundle(name)
 
 
 def open_comet(settings: Settings) -> CometModel:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
 
 from feedwarden.events.post import Post
-from feedwarden.models.bundle import read_manifest
+from feedwarden.models.bundle import bundle_in_use, read_manifest
 from feedwarden.models.contract import Hardware
 from feedwarden.models.headline.comet import WEIGHTS, CometConfig, prompts_for, tails_of
 from feedwarden.models.headline.generator import MAX_OUTPUT_TOKENS, fill_prompt
@@ -16,7 +16,6 @@ from feedwarden.models.headline.student import load_student
 from feedwarden.settings import Settings
 from feedwarden.settings.headlines import Seq2Seq
 from feedwarden_training.headlines.opening import (
-    bundle_in_use,
     open_translator,
     with_headlines,
 )

@@ -6,28 +6,23 @@ from typing import Annotated, Literal
 import typer
 
 from feedwarden.errors import SetupError
+from feedwarden_training.options import Data, OptionalData, Out, Start
 
 train = typer.Typer()
 evaluate = typer.Typer()
 
-_DATA = typer.Option(exists=True, file_okay=False, help="The folder of public data sets.")
 Part = Literal["quality", "ablation", "captions", "shortcuts", "ocr"]
 
 
 @train.command("image")
 def train_image(
-    out: Annotated[Path, typer.Option(file_okay=False, help="The bundle folder to write.")],
-    data: Annotated[Path | None, _DATA] = None,
+    out: Out,
+    data: OptionalData = None,
     labels: Annotated[
         Path | None,
         typer.Option(exists=True, help="Your labelled images: a file, or a folder per label."),
     ] = None,
-    start: Annotated[
-        Path | None,
-        typer.Option(
-            "--from", exists=True, help="The bundle to continue. Default: the one in use."
-        ),
-    ] = None,
+    start: Start = None,
     vision: Annotated[
         str | None, typer.Option(help="Another vision encoder, by Hub name or folder.")
     ] = None,
@@ -65,7 +60,7 @@ def train_image(
 
 @evaluate.command("image")
 def evaluate_image(
-    data: Annotated[Path, _DATA],
+    data: Data,
     part: Annotated[Part | None, typer.Argument(help="Default: all.")] = None,
     sample: Annotated[
         int, typer.Option(min=1, help="Images per row of `captions`, `shortcuts` and `ocr`.")

@@ -5,12 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from feedwarden_training.options import Data
+
 train = typer.Typer()
 evaluate = typer.Typer()
-
-Data = Annotated[
-    Path, typer.Option(exists=True, file_okay=False, help="The folder of public data sets.")
-]
 
 
 @train.command("language")
