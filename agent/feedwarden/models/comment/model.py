@@ -1,6 +1,8 @@
 """Language, sentiment, offence and hate for a batch of comments."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +26,11 @@ from feedwarden.models.contract import Hardware
 from feedwarden.models.language.detector import Detection, LanguageDetector
 from feedwarden.settings import Settings
 
-WINDOWS_AT_ONCE = 1024
+WINDOWS_AT_ONCE = 512
 """Bounds the memory that a batch of long texts takes."""
+TEXTS_AT_ONCE = 128
+"""The encoder reads one such part of a batch while the next is normalised and detected."""
+_Windows = list[tuple[str, str]]
 
 
 class CommentModel:
@@ -45,25 +50,42 @@ class CommentModel:
             for key, base in manifest.bases.items()
         }
         self._cascade = Cascade(NgramTier(bundle), encoders, routes)
+        # With two, the cores stay busy while one part is between its tiers.
+        self._readers = ThreadPoolExecutor(2)
 
     def predict(self, items: Sequence[Comment]) -> list[CommentResult]:
+        starts = range(0, len(items), TEXTS_AT_ONCE)
+        begun = [self._begin(items[at : at + TEXTS_AT_ONCE]) for at in starts]
+        return [result for each in begun for result in self._finish(*each)]
+
+    def _begin(
+        self, items: Sequence[Comment]
+    ) -> tuple[list[Detection], list[_Windows], list[Future[Logits]]]:
         texts = [item.text for item in items]
         detections = self._detector.detect(texts, [item.lang for item in items])
         parts = [windows(text) for text in texts]
-        routes = [self._config.route_name(each.language) for each in detections]
         forms = [form for each in parts for _, form in each]
-        form_routes = [route for route, each in zip(routes, parts, strict=True) for _ in each]
+        routes = [
+            self._config.route_name(found.language)
+            for found, each in zip(detections, parts, strict=True)
+            for _ in each
+        ]
         chunks = (slice(at, at + WINDOWS_AT_ONCE) for at in range(0, len(forms), WINDOWS_AT_ONCE))
-        by_chunk = [window_logits(self._cascade, forms[at], form_routes[at]) for at in chunks]
-        if not by_chunk:
-            return [_blank() for _ in items]
+        read = partial(self._readers.submit, window_logits, self._cascade)
+        return detections, parts, [read(forms[at], routes[at]) for at in chunks]
 
-        by_window = np.concatenate(by_chunk)
+    def _finish(
+        self, detections: list[Detection], parts: list[_Windows], by_chunk: list[Future[Logits]]
+    ) -> list[CommentResult]:
+        if not by_chunk:
+            return [_blank() for _ in parts]
+        by_window = np.concatenate([each.result() for each in by_chunk])
         counts = np.array([len(each) for each in parts if each])
-        lengths = np.array([len(form) for form in forms])
+        lengths = np.array([len(form) for each in parts for _, form in each])
         logits = whole_text_logits(by_window, lengths, counts, SCORE_DILUTION)
-        read = (name for name, each in zip(routes, parts, strict=True) if each)
-        offsets = np.array([self._config.routes[name].label_offsets for name in read])
+        read = (found for found, each in zip(detections, parts, strict=True) if each)
+        routes = (self._config.routes[self._config.route_name(each.language)] for each in read)
+        offsets = np.array([route.label_offsets for route in routes])
         chosen = label_indices(
             whole_text_logits(by_window, lengths, counts, LABEL_DILUTION) + offsets
         )

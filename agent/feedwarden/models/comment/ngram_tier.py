@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -49,17 +48,13 @@ class NgramModel:
         path.write_bytes(save(stored))
 
     def features(self, counts: csr_array) -> csr_array:
-        parts = (counts.data, self._row_of_hash[counts.indices], counts.indptr)
-        return tf_idf(csr_array(parts, shape=(counts.shape[0], len(self.idf))), self.idf)
+        row_of_hash = self.kept.cumsum(dtype=np.int32) * self.kept
+        return _features(counts, row_of_hash[counts.indices], self.idf)
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        logits: NDArray[np.float32] = self.features(ngram_counts(texts, BITS)) @ self.weights
-        return logits + self.bias
 
-    @cached_property
-    def _row_of_hash(self) -> NDArray[np.int32]:
-        rows: NDArray[np.int32] = self.kept.cumsum(dtype=np.int32) * self.kept
-        return rows
+def _features(counts: csr_array, rows: NDArray[np.int32], idf: NDArray[np.float32]) -> csr_array:
+    parts = (counts.data, rows, counts.indptr)
+    return tf_idf(csr_array(parts, shape=(counts.shape[0], len(idf))), idf)
 
 
 def ngram_path(bundle: Path, language: str) -> Path:
@@ -67,14 +62,27 @@ def ngram_path(bundle: Path, language: str) -> Path:
 
 
 class NgramTier:
+    """The languages' models end to end in one table, so that a mixed batch is one product."""
+
     def __init__(self, bundle: Path) -> None:
         paths = sorted(bundle.glob(str(ngram_path(Path(), "*"))))
-        self._models = {path.stem: NgramModel.load(path) for path in paths}
+        zeros = np.zeros((1, OUTPUTS), np.float32)
+        blank = NgramModel(np.zeros(2**BITS, bool), zeros[:, 0], zeros, zeros[0])
+        models = [blank, *map(NgramModel.load, paths)]
+        self._places = {path.stem: at for at, path in enumerate(paths, 1)}
+        self._rows = np.zeros((len(models), 2**BITS), np.int32)
+        first = 0
+        for rows, model in zip(self._rows, models, strict=True):
+            rows[np.flatnonzero(model.kept)] = np.arange(first + 1, first + len(model.idf))
+            first += len(model.idf)
+        self._idf = np.concatenate([each.idf for each in models])
+        self._weights = np.concatenate([each.weights for each in models])
+        self._biases = np.stack([each.bias for each in models])
 
     def logits(self, texts: Sequence[str], languages: Sequence[str]) -> NDArray[np.float32]:
         """Zero for a language that has no model."""
-        logits = np.zeros((len(texts), OUTPUTS), np.float32)
-        for language in self._models.keys() & languages:
-            rows = [row for row, each in enumerate(languages) if each == language]
-            logits[rows] = self._models[language].logits([texts[row] for row in rows])
-        return logits
+        places = np.array([self._places.get(each, 0) for each in languages], np.intp)
+        counts = ngram_counts(texts, BITS)
+        rows = self._rows[places.repeat(np.diff(counts.indptr)), counts.indices]
+        logits: NDArray[np.float32] = _features(counts, rows, self._idf) @ self._weights
+        return logits + self._biases[places]

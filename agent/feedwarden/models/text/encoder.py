@@ -17,7 +17,7 @@ from feedwarden.models.runtime import open_session, thread_count
 
 Vectors = NDArray[np.float32]
 MAX_TOKENS = 256
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 """Raise it whenever exporting would write different files."""
 _CPU_TOKENS = 384
 """Small enough for a layer's activations to stay in the core's cache."""
