@@ -5,7 +5,6 @@ A request is one tensor of bytes, a MessagePack list of items. The response is a
 
 from itertools import islice
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,6 @@ class Backend:
         on_gpu = args["model_instance_kind"] == "GPU"
         hardware = Hardware("cuda" if on_gpu else "cpu", int(args["model_instance_device_id"]))
         bundle = Path(args["model_repository"], args["model_version"], "bundle")
-        self._probe = Raw(msgpack.encode(resolve_name(self.spec).probe))
         self._model = ModelProcess(self.spec, bundle, hardware)
 
     def execute(self, requests: list[Any]) -> list[Any]:
@@ -37,7 +35,7 @@ class Backend:
         batches = [[] if each.is_cancelled() else _items(each) for each in requests]
         items = [item for batch in batches for item in batch]
         try:
-            results = iter(predict_isolating(self._model.predict, items, self._probe))
+            results = iter(predict_isolating(self._model.predict, items, self._model.probe))
         except (Outage, SetupError) as error:
             failure = triton.TritonError(str(error), triton.TritonError.UNAVAILABLE)
             return [triton.InferenceResponse(error=failure) for _ in requests]

@@ -17,6 +17,8 @@ class ModelSettings(Section):
     """Threads per model. 0 uses every core the process may run on."""
     shortcuts: bool = True
     """False gives the comment model's slow reference: full precision, every tier for every text."""
+    deadline: PositiveFloat = 120
+    """On Triton, seconds that a model may take over a batch before it counts as hung."""
 
     def bundle_of(self, model: str) -> Path | None:
         return next((path for name, path in self.bundles.items() if name == model), None)

@@ -1,11 +1,12 @@
 """Models that cost next to nothing, for measuring delivery rather than labels.
 
-Markers in the input steer them: `[hate]` scores high, `[slow]` takes a while, `[raise]` raises, and
-`[crash]` ends the process.
+Markers in the input steer them: `[hate]` scores high, `[slow]` takes a while, `[raise]` raises,
+`[hang]` never returns, and `[crash]` ends the process.
 """
 
 import os
 import shutil
+import signal
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,8 @@ def _hate_in(text: str) -> float:
         raise ValueError(text)
     if "[crash]" in text:
         os._exit(1)
+    if "[hang]" in text:
+        signal.pause()
     if "[slow]" in text:
         time.sleep(0.02)
     return 0.999 if "[hate]" in text else 0.001
