@@ -3,8 +3,6 @@
 import time
 from collections.abc import Sequence
 
-from msgspec import msgpack
-
 from feedwarden.engines.contract import Engine
 from feedwarden.models.contract import Answer, Item, ModelSpec, Result
 from feedwarden.monitoring.metrics import MODEL_BATCH_ITEMS, MODEL_SECONDS
@@ -17,9 +15,7 @@ class BatchingEngine:
     async def run(self, model: ModelSpec[Item, Result], items: Sequence[Item]) -> Answer[Result]:
         if not items:
             return await self._engine.run(model, items)
-        keys = [msgpack.encode(item) for item in items]
-        distinct = dict(zip(keys, items, strict=True))
-        pending = list(distinct.values())
+        pending = list(dict.fromkeys(items))
         answers = [
             await self._timed(model, pending[start : start + model.batch])
             for start in range(0, len(pending), model.batch)
@@ -27,9 +23,11 @@ class BatchingEngine:
         if any(answer.version != answers[0].version for answer in answers):
             # Two versions are live during a rollout, and an answer can name only one.
             return await self._timed(model, items)
-        results = (result for answer in answers for result in answer.results)
-        by_key = dict(zip(distinct, results, strict=True))
-        return Answer(answers[0].version, [by_key[key] for key in keys])
+        results = [result for answer in answers for result in answer.results]
+        if len(pending) < len(items):
+            by_item = dict(zip(pending, results, strict=True))
+            results = [by_item[item] for item in items]
+        return Answer(answers[0].version, results)
 
     async def close(self) -> None:
         await self._engine.close()

@@ -40,11 +40,9 @@ class TritonEngine:
         )
 
     async def run(self, model: ModelSpec[Item, Result], items: Sequence[Item]) -> Answer[Result]:
-        payload = np.frombuffer(msgpack.encode(items), np.uint8)[None]
-        request = InferInput("items", list(payload.shape), "UINT8").set_data_from_numpy(payload)
         try:
             response = await self._client.infer(
-                model.name, [request], client_timeout=self._settings.timeout
+                model.name, [_tensor(items)], client_timeout=self._settings.timeout
             )
         except InferenceServerException as error:
             # The server has already refused the items at fault, so no error is a post's.
@@ -55,6 +53,11 @@ class TritonEngine:
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _tensor(items: Sequence[object]) -> InferInput:
+    payload = np.frombuffer(msgpack.encode(items), np.uint8)[None]
+    return InferInput("items", list(payload.shape), "UINT8").set_data_from_numpy(payload)
 
 
 @cache

@@ -56,6 +56,7 @@ class ModelSpec(Generic[Item, Result]):
     name: str
     """The model's folder in the Triton repository."""
     item: type[Item]
+    """A frozen struct, so that repeats can be found by hash."""
     result: type[Result]
     """A struct with `tag=True, array_like=True`, which tells it from a `Refusal` on the wire."""
     implementation: str

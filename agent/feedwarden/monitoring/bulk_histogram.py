@@ -1,6 +1,6 @@
 """A histogram for values that come once per post."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -30,8 +30,11 @@ class BulkHistogram(Collector):
         self._sums[labels] = self._sums.get(labels, 0.0) + sum(values)
         bounds = self.bounds
         counts = self.counts.get(labels) or self.counts.setdefault(labels, [0] * len(bounds))
-        for value in values:
-            counts[bisect_left(bounds, value)] += 1
+        ranked, below = sorted(values), 0
+        for at, bound in enumerate(bounds):
+            up_to = bisect_right(ranked, bound, below)
+            counts[at] += up_to - below
+            below = up_to
 
     def collect(self) -> Iterator[HistogramMetricFamily]:
         family = HistogramMetricFamily(self._name, self._documentation, labels=self._labels)

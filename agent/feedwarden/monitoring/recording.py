@@ -1,13 +1,13 @@
 """What the worker calls, once per batch, to keep its metrics."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
 from feedwarden.errors import Cause
 from feedwarden.events.alert import Alert
-from feedwarden.events.decision import Action, Decision
+from feedwarden.events.decision import Action, Decision, Scores
 from feedwarden.events.post import Kind
 from feedwarden.monitoring import metrics
 
@@ -39,20 +39,24 @@ def start_at_zero() -> None:
 def record_decisions(decisions: Sequence[Decision], arrivals: Sequence[float]) -> None:
     """Count delivered decisions. `arrivals` are their posts' timestamps, in Unix seconds."""
     now = time.time()
-    latencies: defaultdict[str, list[float]] = defaultdict(list)
-    scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
-    for decision, arrival in zip(decisions, arrivals, strict=True):
-        kind = decision.kind
+    for kind in {each.kind for each in decisions}:
+        pairs = zip(decisions, arrivals, strict=True)
         # A producer's clock may be ahead of ours.
-        latencies[kind].append(now - arrival if now > arrival else 0.0)
-        for task, by_label in decision.scores.items():
-            harm = by_label.get("hate", by_label.get("offensive"))
-            scores[kind, task].append(max(by_label.values(), default=0) if harm is None else harm)
-    for each, values in latencies.items():
-        metrics.LATENCY_SECONDS.observe((each,), values)
-    for key, values in scores.items():
-        metrics.SCORES.observe(key, values)
+        waits = [now - at if now > at else 0.0 for each, at in pairs if each.kind == kind]
+        metrics.LATENCY_SECONDS.observe((kind,), waits)
+        _observe_scores(kind, [each.scores for each in decisions if each.kind == kind])
     _count_outcomes(decisions)
+
+
+def _observe_scores(kind: Kind, scores: list[Scores]) -> None:
+    """Of each task, the harmful label's score if it has one, and otherwise the highest."""
+    for task in set().union(*scores):
+        shares = [each[task] for each in scores if task in each]
+        if harm := next((label for label in ("hate", "offensive") if label in shares[0]), None):
+            values = [each[harm] for each in shares]
+        else:
+            values = [max(each.values()) for each in shares if each]
+        metrics.SCORES.observe((kind, task), values)
 
 
 def _count_outcomes(decisions: Sequence[Decision]) -> None:

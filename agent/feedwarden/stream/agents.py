@@ -21,6 +21,7 @@ from feedwarden.pipelines.fetch import ImageFetcher, is_inline
 from feedwarden.stream.batches import Batch
 from feedwarden.stream.delivery import Delivery, Output
 from feedwarden.stream.portions import Portions
+from feedwarden.stream.producer import Record
 from feedwarden.stream.records import arrival, dead_letter, is_ours, post_record, too_large_for
 from feedwarden.stream.topics import KAFKA_DEFAULT_BYTES
 
@@ -49,10 +50,26 @@ class Router:
 
     async def __call__(self, batch: Batch, event: EventT) -> None:
         delivery, output, stopwatch = self._delivery, Output(), _Stopwatch("router", batch)
-        topics = delivery.topics.by_kind
-        for record in batch.records:
+        for record, topic, copy in self._sort_out(batch.records, output):
+            # Waiting for the topic's limit to be raised would hold up every other post.
+            write = partial(delivery.producer.write_if_it_fits, topic, copy)
+            if not await delivery.outages.outlast("kafka", "writing", write):
+                fault = too_large_for(topic)
+                output.dead_letters.append(dead_letter(record, fault, self._post(record)))
+        await delivery.settle(output, event.ack)
+        stopwatch.lap("produce")
+
+    def _post(self, record: ConsumerRecord) -> Post | None:
+        return (read_post if is_ours(record) else self._read)(record.value, None)
+
+    def _sort_out(
+        self, records: list[ConsumerRecord], output: Output
+    ) -> list[tuple[ConsumerRecord, str, Record]]:
+        """Fill `output`, and give back the copies that a topic may be too small for."""
+        topics, large = self._delivery.topics.by_kind, []
+        for record in records:
             try:
-                post = (read_post if is_ours(record) else self._read)(record.value, None)
+                post = self._post(record)
             except BadPost as fault:
                 output.dead_letters.append(dead_letter(record, fault))
                 continue
@@ -62,13 +79,9 @@ class Router:
             topic, copy = topics[post.kind], post_record(post, record)
             if len(copy[1]) <= KAFKA_DEFAULT_BYTES:
                 output.forwarded[topic].append(copy)
-                continue
-            # Waiting for the topic's limit to be raised would hold up every other post.
-            write = partial(delivery.producer.write_if_it_fits, topic, copy)
-            if not await delivery.outages.outlast("kafka", "writing", write):
-                output.dead_letters.append(dead_letter(record, too_large_for(topic), post))
-        await delivery.settle(output, event.ack)
-        stopwatch.lap("produce")
+            else:
+                large.append((record, topic, copy))
+        return large
 
 
 class Assessor:

@@ -1,9 +1,11 @@
 """A worker as a process: its logs, signals and exit status."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
+import platform
 import signal
 import threading
 
@@ -16,6 +18,7 @@ from feedwarden.settings import Settings
 from feedwarden.stream.worker import Worker
 
 _CLOSE_SECONDS = 5
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 log = logging.getLogger(__name__)
 
 
@@ -25,6 +28,7 @@ def run_worker(settings: Settings) -> int:
     # Batches make many short-lived objects and hardly any cycles.
     gc.freeze()
     gc.set_threshold(50_000)
+    _return_large_blocks()
     try:
         uvloop.run(_serve(settings))
     except SetupError:
@@ -34,6 +38,14 @@ def run_worker(settings: Settings) -> int:
         return 1
     log.info("stopped")
     return 0
+
+
+def _return_large_blocks() -> None:
+    """Left alone, glibc puts large images on its heap, and keeps the holes that they leave."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
 
 
 async def _serve(settings: Settings) -> None:
