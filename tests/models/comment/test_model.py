@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from feedwarden.models.comment.model import TEXTS_AT_ONCE
+
 CASES = [
     json.loads(line)
     for line in Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
@@ -45,6 +47,14 @@ def test_scores_do_not_depend_on_the_batch(moderator):
         for task, scores in alone.scores.items():
             assert together.scores[task] == pytest.approx(scores, abs=0.01)
             assert sum(scores.values()) == pytest.approx(1, abs=0.001)
+
+
+def test_a_batch_that_is_read_in_parts_keeps_its_order(moderator):
+    rng = random.Random(2)
+    kinds = [rng.randrange(3) for _ in range(3 * TEXTS_AT_ONCE)]
+    texts = [(f"Thanks for part {at}", f"{INSULT} {at}", " " * at)[k] for at, k in enumerate(kinds)]
+    labels = [each.labels["offensive"] for each in assess(moderator, *texts)]
+    assert labels == [("not_offensive", "offensive", None)[kind] for kind in kinds]
 
 
 def test_an_unmeasured_language_has_no_labels_and_is_never_allowed(moderator):

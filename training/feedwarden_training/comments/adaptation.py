@@ -21,7 +21,6 @@ from feedwarden.models.comment.ngram_tier import ngram_path
 from feedwarden.models.comment.spec import Comment
 from feedwarden.models.contract import Hardware
 from feedwarden.settings import Settings
-from feedwarden_training.comments.augment import written_examples
 from feedwarden_training.comments.blending import labelled_tasks
 from feedwarden_training.comments.corpus import labelled_examples, merged
 from feedwarden_training.comments.examples import IMPLIED_WEIGHT, Example, Target, class_index
@@ -30,6 +29,7 @@ from feedwarden_training.comments.finetune import FineTuning, fine_tune
 from feedwarden_training.comments.ngrams import continue_ngrams
 from feedwarden_training.comments.observations import detect_languages, observe
 from feedwarden_training.comments.routing import fit_route
+from feedwarden_training.comments.written import written_examples
 from feedwarden_training.datasets import Row
 
 log = logging.getLogger(__name__)

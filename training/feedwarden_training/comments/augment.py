@@ -1,27 +1,16 @@
-"""Derived and model-written rows, for what the public sets under-represent."""
+"""Altered copies of rows, for what the public sets under-represent."""
 
 import random
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
-from typing import Any
 
 import regex
 from anyascii import anyascii
 from msgspec.structs import replace
 
-from feedwarden.models.text.normalize import normalize
-from feedwarden_training.comments.examples import Example, verdict
+from feedwarden_training.comments import hinglish
+from feedwarden_training.comments.examples import Example
+from feedwarden_training.comments.written import written_examples
 
-FILLS_PER_TEMPLATE = 24
-FIXED_SENTENCE_REPEATS = 3
-_SECTIONS = {
-    "clean": {"offensive": verdict(False), "hate": verdict(False)},
-    "offensive": {"offensive": verdict(True), "hate": verdict(False)},
-    "hate": {"offensive": verdict(True), "hate": verdict(True)},
-    "counter": {"offensive": verdict(False, 0.5), "hate": verdict(False)},
-}
-_SLOT = regex.compile(r"\{(\w+)\}")
 _DEVANAGARI_WORD = regex.compile(r"\p{Devanagari}+")
 _BARE_CONSONANT = regex.compile(r"[क-ह]़?(?=[क-हंँ])")
 
@@ -37,20 +26,10 @@ def derived(corpus: list[Example], rng: random.Random) -> list[Example]:
     ]
 
 
-def _resource(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "written" / name).read_text(encoding="utf-8"))
-
-
-def written_examples(rng: random.Random) -> Iterator[Example]:
-    def fill(template: str, words: dict[str, list[str]]) -> str:
-        return _SLOT.sub(lambda slot: fill(rng.choice(words[slot[1]]), words), template)
-
-    for lang, words in _resource("sentences.toml").items():
-        for section, targets in _SECTIONS.items():
-            for template in words.get(section, ()):
-                texts = sorted({fill(template, words) for _ in range(FILLS_PER_TEMPLATE)})
-                for text in texts * (FIXED_SENTENCE_REPEATS if len(texts) == 1 else 1):
-                    yield Example(normalize(text), lang.split("-")[0], "derived/written", targets)
+def contrasts(rng: random.Random) -> list[Example]:
+    """Sentences that differ in their target or stance alone, some of them misspelt."""
+    written = [each for _ in range(2) for each in written_examples(rng, "contrasts")]
+    return [*written, *_misspelt(written, rng, count=3000)]
 
 
 def _sample(rows: list[Example], rng: random.Random, count: int) -> list[Example]:
@@ -67,22 +46,11 @@ def _judged(example: Example) -> dict[str, int]:
 
 
 def _code_switched(corpus: list[Example], rng: random.Random, count: int) -> Iterator[Example]:
-    hindi = {word: forms.split() for word, forms in _resource("hinglish.toml").items()}
-
-    def switchable(example: Example) -> bool:
-        words = example.text.split()
-        return len(words) < 20 and sum(word in hindi for word in words) >= 0.4 * len(words)
-
-    english = [each for each in corpus if each.lang == "en" and _judged(each) and switchable(each)]
+    short = (each for each in corpus if each.lang == "en" and len(each.text) < 110)
+    english = [each for each in short if _judged(each) and hinglish.known_share(each.text) >= 0.7]
     for example in _sample(english, rng, count):
-        words = [
-            rng.choice(hindi[word]).replace("-", " ")
-            if word in hindi and rng.random() < 0.9
-            else word
-            for word in regex.findall(r"[\w']+|\S", example.text)
-            if word not in ("the", "a", "an")
-        ]
-        yield replace(example, text=" ".join(words), lang="hi", source="derived/code-switched")
+        text = hinglish.switched(example.text, rng)
+        yield replace(example, text=text, lang="hi", source="derived/code-switched")
 
 
 def _romanised(corpus: list[Example], rng: random.Random, count: int) -> Iterator[Example]:
@@ -107,7 +75,7 @@ def _misspelt(corpus: list[Example], rng: random.Random, count: int) -> Iterator
         return head + rng.choice(middles) + tail
 
     short = [each for each in corpus if _judged(each) and len(each.text) < 90]
-    for example in _sample([each for each in short if each.lang in ("en", "fr")], rng, count):
+    for example in _sample([each for each in short if each.lang in ("en", "fr", "hi")], rng, count):
         text = "".join(
             (slip(word) if len(word) > 3 and rng.random() < 0.25 else word)
             + ("" if rng.random() < 0.08 else " ")

@@ -18,10 +18,12 @@ from feedwarden_training.comments.examples import (
     verdict,
     with_implied,
 )
+from feedwarden_training.comments.translated import MOST_CHARS, SOURCE
 from feedwarden_training.datasets import Row, read_rows, read_sets
 
 NEWS_ROWS_PER_SET = 2500
-REMINDERS_PER_SOURCE = 700
+SECOND_ROUND_SHARES = {"ta": 0.6, "ml": 0.4}
+"""By language. These have the most rows, and the encoder adds least to their n-grams."""
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}]+")
 
 
@@ -42,17 +44,19 @@ def training_corpus(data: Path, seed: int) -> list[Example]:
     return real + unseen(augment.derived(real, rng))
 
 
-def with_reminders(data: Path, new: list[Row], corpus: list[Example], seed: int) -> list[Example]:
-    """The new rows twice, among enough of each of the corpus's sources for none to be forgotten."""
+def second_round(
+    data: Path, translated: dict[str, list[Row]], corpus: list[Example], seed: int
+) -> list[Example]:
+    """The corpus again, with more of the hate that takes reading and not just a word list."""
     rng, held_out = random.Random(seed), _held_out(data)
-    unseen = [row for row in new if _key(normalize(row.text)) not in held_out]
-    examples = 2 * merged(labelled_examples({"derived/translated": unseen}))
-    for source in sorted({each.source for each in corpus}):
-        rows = [each for each in corpus if each.source == source]
-        most = REMINDERS_PER_SOURCE * (3 if source.startswith("derived/") else 1)
-        kept = rng.sample(rows, min(len(rows), most))
-        examples += (msgspec.structs.replace(each, source=f"again/{source}") for each in kept)
-    return examples
+    added = merged(labelled_examples({f"derived/{at}": rows for at, rows in translated.items()}))
+    added += [each for each in added if each.lang == "fr"]
+    added += augment.contrasts(rng)
+    return [
+        *(each for each in added if _key(each.text) not in held_out),
+        *(each for each in corpus if rng.random() < SECOND_ROUND_SHARES.get(each.lang, 1)),
+        *(each for each in corpus if each.source == SOURCE and len(each.text) <= 2 * MOST_CHARS),
+    ]
 
 
 def labelled_examples(sets: dict[str, list[Row]]) -> Iterator[Example]:

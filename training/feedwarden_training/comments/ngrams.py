@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, diags_array, vstack
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from feedwarden.models.comment import sounds
 from feedwarden.models.comment.config import OUTPUTS
 from feedwarden.models.comment.ngram_tier import BITS, NgramModel, ngram_path
 from feedwarden.models.text.ngrams import inverse_frequency, ngram_counts
@@ -28,6 +29,7 @@ OUTPUT_CLASSES = (
     ("hate", 1),
 )
 _MAX_CHARS = 600
+_PRESUMED_USES, _LEAST_FREEDOM = 2, 0.3
 
 
 def fit_ngrams(corpus: list[Example], bundle: Path, seed: int) -> None:
@@ -47,15 +49,16 @@ def fit_ngrams(corpus: list[Example], bundle: Path, seed: int) -> None:
 
 def continue_ngrams(rows: list[Example], path: Path) -> None:
     """Move a language's weights towards new rows, and give their new n-grams weights too."""
-    counts = _counts_of(rows)
+    old = NgramModel.load(path) if path.exists() else None
+    by_sound = bool(old and old.by_sound)
+    counts = _counts_of(rows, by_sound)
     idf, weights = inverse_frequency(counts), np.zeros((2**BITS, OUTPUTS), np.float32)
     bias = np.zeros(OUTPUTS, np.float32)
-    if path.exists():
-        old = NgramModel.load(path)
+    if old:
         idf[old.kept], weights[old.kept], bias = old.idf[1:], old.weights[1:], old.bias
     kept = idf > 0
     model = NgramModel(
-        kept, np.insert(idf[kept], 0, 0), np.insert(weights[kept], 0, 0, axis=0), bias
+        kept, np.insert(idf[kept], 0, 0), np.insert(weights[kept], 0, 0, axis=0), bias, by_sound
     )
     features = model.features(counts)
     for output, (task, label) in enumerate(OUTPUT_CLASSES):
@@ -90,19 +93,21 @@ def _balance(known: dict[int, Target]) -> list[float]:
     return [min(8, 1 / (len(each.prior) * each.prior[each.label])) for each in known.values()]
 
 
-def _counts_of(examples: list[Example]) -> csr_array:
+def _counts_of(examples: list[Example], by_sound: bool) -> csr_array:
     texts = [each.text[:_MAX_CHARS] for each in examples]
+    texts = [*map(sounds.with_sounds, texts)] if by_sound else texts
     return vstack([ngram_counts(texts[at : at + 2000], BITS) for at in range(0, len(texts), 2000)])
 
 
 def _fit_language(rows: list[Example], language: str, most: int, seed: int) -> NgramModel:
-    counts = _counts_of(rows)
+    by_sound = language in sounds.LANGUAGES
+    counts = _counts_of(rows, by_sound)
     idf = inverse_frequency(counts)
     kept = np.zeros(len(idf), bool)
     candidates = np.flatnonzero(idf)
     kept[candidates[np.argsort(idf[candidates], kind="stable")[:most]]] = True
     weights, bias = np.zeros((kept.sum() + 1, OUTPUTS), np.float32), np.zeros(OUTPUTS, np.float32)
-    model = NgramModel(kept, np.insert(idf[kept], 0, 0), weights, bias)
+    model = NgramModel(kept, np.insert(idf[kept], 0, 0), weights, bias, by_sound)
     features = model.features(counts)
     for output, (task, label) in enumerate(OUTPUT_CLASSES):
         known = _given(rows, task, label)
@@ -110,8 +115,7 @@ def _fit_language(rows: list[Example], language: str, most: int, seed: int) -> N
             each for row, each in known.items() if rows[row].original and rows[row].lang == language
         )
         if any(each.label == label for each in own):
-            fitted = _one_against_rest(features, known, label, seed)
-            weights[:, output], bias[output] = fitted.coef_[0], fitted.intercept_[0]
+            weights[:, output], bias[output] = _one_against_rest(features, known, label, seed)
         elif task == "hate":
             # With no labels for hate, offence is the nearest thing that n-grams know.
             weights[:, output], bias[output] = weights[:, output - 1], bias[output - 1]
@@ -126,11 +130,14 @@ def _given(rows: list[Example], task: str, label: int) -> dict[int, Target]:
 
 def _one_against_rest(
     features: csr_array, known: dict[int, Target], label: int, seed: int
-) -> LogisticRegression:
-    balance = _balance(known)
+) -> tuple[NDArray[np.float64], float]:
+    """Weights and bias. An n-gram that one class uses far more than the other is held back less."""
+    rows, balance = features[list(known)], np.array(_balance(known))
+    wanted = np.array([each.label == label for each in known.values()])
+    uses = (rows > 0).T @ (balance[:, None] * np.column_stack([wanted, ~wanted])) + _PRESUMED_USES
+    within, outside = (uses / uses.sum(0)).T
+    freedom = np.abs(np.log(within / outside)) + _LEAST_FREEDOM
     model = LogisticRegression(
         C=STRENGTH, solver="liblinear", dual=True, tol=0.1, random_state=seed
-    )
-    return model.fit(
-        features[list(known)], [each.label == label for each in known.values()], balance
-    )
+    ).fit(rows @ diags_array(freedom), wanted, balance)
+    return freedom * model.coef_[0], model.intercept_[0]

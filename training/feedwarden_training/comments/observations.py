@@ -17,8 +17,8 @@ from feedwarden.models.comment.reading import LABEL_DILUTION, whole_text_logits
 from feedwarden.models.comment.windows import windows
 from feedwarden.models.contract import Hardware
 from feedwarden.models.language.detector import LanguageDetector
-from feedwarden_training.comments import french
 from feedwarden_training.comments.examples import class_index
+from feedwarden_training.comments.translated import translated_sets
 from feedwarden_training.datasets import Row, read_sets
 
 
@@ -42,8 +42,7 @@ class Observations:
 
 def validation_sets(data: Path, rows_per_set: int, seed: int) -> dict[str, list[Row]]:
     rng = random.Random(seed)
-    sets = read_sets(data / "comments", "valid")
-    sets[french.NAME] = french.french_rows(data, "valid", seed)
+    sets = read_sets(data / "comments", "valid") | translated_sets(data, "valid", seed)
     return {
         name: rng.sample(rows, min(len(rows), rows_per_set)) for name, rows in sets.items() if rows
     }

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from feedwarden.errors import SetupError
 from feedwarden.models.bundle import BaseModel, Manifest, read_manifest, write_manifest
 from feedwarden.models.comment.config import OTHER, TASKS, CommentConfig
-from feedwarden_training.comments.corpus import training_corpus, with_reminders
+from feedwarden_training.comments.corpus import second_round, training_corpus
 from feedwarden_training.comments.evaluation import SetScore
 from feedwarden_training.comments.finetune import FineTuning, average, fine_tune
-from feedwarden_training.comments.french import french_rows
 from feedwarden_training.comments.ngrams import fit_ngrams
 from feedwarden_training.comments.observations import observe, validation_sets
 from feedwarden_training.comments.routing import fit_routes
+from feedwarden_training.comments.translated import translated_sets
 from feedwarden_training.datasets import Row
 
 log = logging.getLogger(__name__)
@@ -29,12 +29,12 @@ def train_bundle(data: Path, bundle: Path, options: FineTuning) -> None:
     log.info("fitting n-grams on %d texts", len(corpus))
     fit_ngrams(corpus, bundle, options.seed)
     weights = bundle / f"{ENCODER}.safetensors"
-    if french := french_rows(data, "train", options.seed):
+    if translated := translated_sets(data, "train", options.seed):
         first_round = bundle / ".first-round"
         if not first_round.exists():
             fine_tune(corpus, options, first_round)
-        gentler = replace(options, learning_rate=options.learning_rate / 2)
-        mixed = with_reminders(data, french, corpus, options.seed)
+        gentler = replace(options, learning_rate=options.learning_rate * 0.75)
+        mixed = second_round(data, translated, corpus, options.seed)
         fine_tune(mixed, gentler, weights, first_round)
         average(weights, first_round, options)
         first_round.unlink()

@@ -16,6 +16,8 @@ from feedwarden.models.text.encoder_export import (
 )
 
 TOKEN_RANK = 32
+BARE_TOKEN_SHARE = 0.15
+"""Tokens trained without their offset, so that the layers go on reading the base's meanings."""
 
 
 class CommentNetwork(nn.Module):
@@ -41,8 +43,10 @@ class CommentNetwork(nn.Module):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of the early head, and of the final one."""
-        embedded = self.encoder.get_input_embeddings()(input_ids)
-        embedded = embedded + self.token_projection(self.token_offsets(input_ids))
+        offsets = self.token_offsets(input_ids)
+        if self.training:
+            offsets = offsets * (torch.rand_like(offsets[..., :1]) > BARE_TOKEN_SHARE)
+        embedded = self.encoder.get_input_embeddings()(input_ids) + self.token_projection(offsets)
         output = self.encoder(
             inputs_embeds=embedded, attention_mask=attention_mask, output_hidden_states=True
         )

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save
 from scipy.sparse import csr_array
 
 from feedwarden.models.comment.config import OUTPUTS
+from feedwarden.models.comment.sounds import with_sounds
 from feedwarden.models.text.ngrams import ngram_counts, tf_idf
 
 BITS = 21
@@ -24,6 +25,8 @@ class NgramModel:
     idf: NDArray[np.float32]
     weights: NDArray[np.float32]
     bias: NDArray[np.float32]
+    by_sound: bool = False
+    """Whether it reads a text `with_sounds`."""
 
     @classmethod
     def load(cls, path: Path) -> "NgramModel":
@@ -32,7 +35,8 @@ class NgramModel:
         roots = stored["roots"].astype(np.float32)
         weights = roots * np.abs(roots) * stored["scale"]
         kept = np.unpackbits(stored["kept"]).view(bool)
-        return cls(kept, stored["idf"] * np.float32(_IDF_STEP), weights, stored["bias"])
+        idf = stored["idf"] * np.float32(_IDF_STEP)
+        return cls(kept, idf, weights, stored["bias"], bool(stored.get("by_sound")))
 
     def save(self, path: Path) -> None:
         scale = np.maximum(np.abs(self.weights).max(axis=0), 1e-9) / 127**2
@@ -43,6 +47,7 @@ class NgramModel:
             "roots": np.ascontiguousarray(np.round(roots), np.int8),
             "scale": scale.astype(np.float32),
             "bias": self.bias,
+            "by_sound": np.array(self.by_sound),
         }
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(save(stored))
@@ -70,6 +75,7 @@ class NgramTier:
         blank = NgramModel(np.zeros(2**BITS, bool), zeros[:, 0], zeros, zeros[0])
         models = [blank, *map(NgramModel.load, paths)]
         self._places = {path.stem: at for at, path in enumerate(paths, 1)}
+        self._by_sound = [each.by_sound for each in models]
         self._rows = np.zeros((len(models), 2**BITS), np.int32)
         first = 0
         for rows, model in zip(self._rows, models, strict=True):
@@ -82,7 +88,9 @@ class NgramTier:
     def logits(self, texts: Sequence[str], languages: Sequence[str]) -> NDArray[np.float32]:
         """Zero for a language that has no model."""
         places = np.array([self._places.get(each, 0) for each in languages], np.intp)
-        counts = ngram_counts(texts, BITS)
+        pairs = zip(texts, places, strict=True)
+        forms = [with_sounds(text) if self._by_sound[at] else text for text, at in pairs]
+        counts = ngram_counts(forms, BITS)
         rows = self._rows[places.repeat(np.diff(counts.indptr)), counts.indices]
         logits: NDArray[np.float32] = _features(counts, rows, self._idf) @ self._weights
         return logits + self._biases[places]
