@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -71,8 +70,9 @@ class CommentModel:
             for _ in each
         ]
         chunks = (slice(at, at + WINDOWS_AT_ONCE) for at in range(0, len(forms), WINDOWS_AT_ONCE))
-        read = partial(self._readers.submit, window_logits, self._cascade)
-        return detections, parts, [read(forms[at], routes[at]) for at in chunks]
+        submit, cascade = self._readers.submit, self._cascade
+        by_chunk = [submit(window_logits, cascade, forms[at], routes[at]) for at in chunks]
+        return detections, parts, by_chunk
 
     def _finish(
         self, detections: list[Detection], parts: list[_Windows], by_chunk: list[Future[Logits]]
