@@ -74,5 +74,8 @@ def bundle(tmp_path_factory, examples):
     tokenizer.post_processor = processors.BertProcessing(("[UNK]", 1), ("[UNK]", 1))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(text)
     BertModel(BertConfig(vocab_size=len(vocabulary), **SIZES)).save_pretrained(text)
-    train_image(examples, out, Recipe(bases_with(str(vision), str(text)), 1), Settings())
+    recipe = Recipe(bases_with(str(vision), str(text)), vision_layers=1, text_layers=1, epochs=30)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("feedwarden_training.images.towers.RANK", 6)
+        train_image(examples, out, recipe, Settings())
     return out

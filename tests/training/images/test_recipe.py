@@ -12,5 +12,5 @@ def test_the_served_bundle_knows_what_it_was_taught(bundle, examples, read_by):
 def test_only_the_tuned_layers_are_in_the_bundle(bundle):
     for role in ("vision", "text"):
         names = list(load_file(tuned_file(bundle, role)))
-        assert names
-        assert all(".1." in name for name in names)
+        assert any(".1." in name and name.endswith(".left") for name in names)
+        assert not any(".0." in name or "embeddings" in name for name in names)

@@ -30,8 +30,9 @@ def train_image(
         str | None, typer.Option(help="Another text encoder, by Hub name or folder.")
     ] = None,
     tune: Annotated[
-        int, typer.Option(min=0, help="Fine-tune this many top layers of each encoder.")
-    ] = 0,
+        int, typer.Option(min=0, help="Top layers of the vision encoder to fine-tune.")
+    ] = 2,
+    tune_text: Annotated[int, typer.Option(min=0, help="The same of the text encoder.")] = 0,
     epochs: Annotated[int, typer.Option(min=1, help="Of fine-tuning.")] = 2,
 ) -> None:
     """Build the image bundle from --data, or continue one on your --labels.
@@ -42,14 +43,16 @@ def train_image(
     from feedwarden.settings import load_settings
     from feedwarden_training.images import adaptation, corpus, recipe
 
+    if tune_text and not tune:
+        raise SetupError("--tune-text needs a --tune of at least 1")
     settings = load_settings()
-    if labels and not (data or vision or text or tune):
+    if labels and not (data or vision or text or tune_text):
         examples = adaptation.read_examples(labels, settings)
         quality = adaptation.adapt(
             start or bundle_in_use("image", settings), examples, out, settings
         )
     elif data and not (labels or start):
-        options = recipe.Recipe(recipe.bases_with(vision, text), tune, epochs)
+        options = recipe.Recipe(recipe.bases_with(vision, text), tune, tune_text, epochs)
         quality = recipe.train_image(corpus.training_examples(data), out, options, settings)
     else:
         raise SetupError("give either --data (with any encoders) or --labels (and maybe --from)")

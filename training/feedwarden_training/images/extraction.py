@@ -34,7 +34,7 @@ def texts_of(examples: Sequence[Example], settings: Settings) -> list[str]:
         return reader.read(decode(image, settings.images.frames)).text.encode()
 
     unread = [each for each in examples if each.transcript is None]
-    read = iter(_per_image(f"ocr-{reading_version(settings)}", unread, ocr))
+    read = iter(per_image(f"ocr-{reading_version(settings)}", unread, ocr))
     return [
         with_caption(
             next(read).decode() if each.transcript is None else each.transcript, each.caption
@@ -60,18 +60,19 @@ def blocks_of(
     def count(new: list[str]) -> list[bytes]:
         return [*map(bytes, np.array([entity_counts(finder.find(t)) for t in new], np.float32))]
 
-    def encode(role: str) -> Array:
-        name = f"image-text-{encoders.versions[role]}"
-        return _vectors(stored(name, texts, lambda new: [*map(bytes, encoders.read(role, new))]))
-
     pictured, texts = [each for each in examples if each.image], texts_of(examples, settings)
     blocks, texts = tabular_blocks(texts), texts[: len(pictured)]
-    blocks[VISION] = _vectors(_per_image(encoders.versions[VISION], pictured, see))
+    blocks[VISION] = _vectors(per_image(encoders.versions[VISION], pictured, see))
     blocks[ENTITIES] = _vectors(stored("entity-counts-1", texts, count))
-    return blocks | {role: encode(role) for role in encoders.text_roles}
+    return blocks | {role: text_vectors(encoders, role, texts) for role in encoders.text_roles}
 
 
-def _per_image(
+def text_vectors(encoders: Encoders, role: str, texts: Sequence[str]) -> Array:
+    name = f"image-text-{encoders.versions[role]}"
+    return _vectors(stored(name, texts, lambda new: [*map(bytes, encoders.read(role, new))]))
+
+
+def per_image(
     name: str, examples: Sequence[Example], compute: Callable[[bytes], bytes]
 ) -> list[bytes]:
     images = [each.image or b"" for each in examples]

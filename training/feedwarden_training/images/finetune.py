@@ -1,103 +1,92 @@
-"""Fine-tune the top layers of a bundle's encoders together, as the CASE 2023 paper does."""
+"""Train the fusion network together with the encoders' top layers, as the CASE 2023 paper does."""
 
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
-from transformers import AutoTokenizer
 
 from feedwarden.inputs.labels import LABELS, TASKS
-from feedwarden.models.bundle import BaseModel
-from feedwarden.models.image.encoders import TEXT_TOKENS, encoder_text, tuned_file
-from feedwarden.models.image.features import VISION
-from feedwarden.models.image.vision_export import scaling_of
-from feedwarden.models.text.encoder_export import load_encoder, mean_pooled
-from feedwarden_training.images.corpus import Example
-from feedwarden_training.images.extraction import picture_of
+from feedwarden.models.image.encoders import tuned_file
+from feedwarden.models.image.ensemble import Array, Member
+from feedwarden.models.image.features import Blocks
+from feedwarden_training.images.corpus import SET_WEIGHTS, Example
+from feedwarden_training.images.members import standardised
+from feedwarden_training.images.towers import Tower
 from feedwarden_training.loop import best_device, checkpoint_for, fit
 
-_BATCH, _HIDDEN = 16, 128
+_BATCH, _HIDDEN, _SAMPLE = 16, 128, 256
+_SIZES = [len(LABELS[task]) for task in TASKS["image"]]
 _UNKNOWN = -100
 """The class that PyTorch's cross-entropy passes over."""
 
 
-class _Encoder(nn.Module):
-    """One tower of a base model, frozen but for its top layers."""
+@dataclass(frozen=True)
+class Fusion:
+    """The trained network, for both tasks. Its first layer is split by the encoders' roles."""
 
-    def __init__(self, role: str, base: BaseModel, layers: int) -> None:
-        super().__init__()
-        model = load_encoder(base.name, base.revision).requires_grad_(False)
-        self._joint = hasattr(model, "text_model")
-        self.tower = getattr(model, "vision_model" if role == VISION else "text_model", model)
-        stacks = [each for each in self.tower.modules() if isinstance(each, nn.ModuleList)]
-        stacks[-1][-layers:].requires_grad_(True)
-        self._tuned = {name: each for name, each in model.named_parameters() if each.requires_grad}
-        self._tokenizer: Any = None
-        if role != VISION:
-            self._tokenizer = AutoTokenizer.from_pretrained(base.name, revision=base.revision)
+    first: Mapping[str, Array]
+    first_bias: Array
+    last: Mapping[str, tuple[Array, Array]]
 
-    def forward(self, pixels: Tensor, texts: list[str]) -> Any:
-        if self._tokenizer is None:
-            return self.tower(pixel_values=pixels).pooler_output.flatten(1)
-        padding = "max_length" if self._joint else "longest"
-        tokens = self._tokenizer(
-            texts, padding=padding, truncation=True, max_length=TEXT_TOKENS, return_tensors="pt"
-        ).to(pixels.device)
-        if self._joint:
-            return self.tower(input_ids=tokens["input_ids"]).pooler_output
-        return mean_pooled(self.tower(**tokens)[0], tokens["attention_mask"])
-
-    def save(self, path: Path) -> None:
-        save_file({name: each.detach().half().cpu() for name, each in self._tuned.items()}, path)
+    def member(self, task: str, blocks: Blocks) -> Member:
+        """It reads the roles' blocks side by side, and of each only the encoder's own summary."""
+        parts = [
+            np.pad(weights, [(0, blocks[role].shape[1] - len(weights)), (0, 0)])
+            for role, weights in self.first.items()
+        ]
+        return Member(layers=[(np.vstack(parts), self.first_bias), self.last[task]])
 
 
 def fine_tune(
-    examples: Sequence[Example],
-    texts: Sequence[str],
-    bases: Mapping[str, BaseModel],
-    layers: int,
-    epochs: int,
-    bundle: Path,
-) -> None:
-    """Write the changed layers into `bundle`. An interrupted run resumes from a checkpoint."""
+    examples: Sequence[Example], towers: Mapping[str, nn.Module], epochs: int, bundle: Path
+) -> Fusion:
+    """Write the towers' changes into `bundle`. An interrupted run resumes from a checkpoint."""
     torch.manual_seed(0)
-    rng, device = random.Random(0), best_device()
-    texts = [encoder_text(text) for text in texts]
+    rng, device, count = random.Random(0), best_device(), len(examples)
     classes = [[_class_of(each, task) for task in TASKS["image"]] for each in examples]
-    sizes = [len(LABELS[task]) for task in TASKS["image"]]
-    encoders = {role: _Encoder(role, base, layers).to(device) for role, base in bases.items()}
-    scaling = scaling_of(encoders[VISION].tower, bases[VISION].name, bases[VISION].revision)
+    weights = torch.tensor([SET_WEIGHTS.get(each.source, 1.0) for each in examples], device=device)
 
-    def fused(batch: list[int]) -> Tensor:
-        pictures = [picture_of(examples[row].image or b"") for row in batch]
-        pixels = torch.from_numpy(np.stack([scaling.pixels(each) for each in pictures]))
-        inputs = pixels.to(device), [texts[row] for row in batch]
-        return torch.cat([encoder(*inputs) for encoder in encoders.values()], dim=1)
-
-    first = nn.Linear(fused([0]).shape[1], _HIDDEN)
-    head = nn.Sequential(first, nn.LeakyReLU(), nn.Linear(_HIDDEN, sum(sizes))).to(device)
+    with torch.no_grad():
+        rows = rng.sample(range(count), min(count, _SAMPLE))
+        sample = {role: tower(rows).cpu().numpy() for role, tower in towers.items()}
+    scaled, undo = standardised(np.hstack(list(sample.values())))
+    identity = np.eye(scaled.shape[1], dtype=np.float32)
+    matrix, shift = (torch.tensor(each, device=device) for each in undo(identity, identity[0] * 0))
+    first, last = nn.Linear(len(matrix), _HIDDEN), nn.Linear(_HIDDEN, sum(_SIZES))
+    head = nn.Sequential(nn.Dropout(0.2), first, nn.ReLU(), last).to(device)
 
     def loss_of(batch: list[int]) -> Tensor:
-        wanted = torch.tensor([classes[row] for row in batch], device=device).T
-        tasks = zip(head(fused(batch)).float().split(sizes, dim=1), wanted, strict=True)
-        losses = [nn.functional.cross_entropy(*each, reduction="sum") for each in tasks]
-        return torch.stack(losses).sum() / _BATCH
+        vectors = torch.cat([tower(batch).float() for tower in towers.values()], dim=1)
+        logits = head(vectors * matrix.diagonal() + shift).float().split(_SIZES, dim=1)
+        tasks = zip(logits, torch.tensor([classes[row] for row in batch]).T.to(device), strict=True)
+        losses = [nn.functional.cross_entropy(*each, reduction="none") for each in tasks]
+        return (torch.stack(losses) * weights[batch]).sum() / _BATCH
 
-    order = [row for _ in range(epochs) for row in rng.sample(range(len(texts)), len(texts))]
+    order = [row for _ in range(epochs) for row in rng.sample(range(count), count)]
     batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
-    body = [each for one in encoders.values() for each in one.parameters() if each.requires_grad]
-    groups = [{"params": body, "lr": 5e-5}, {"params": list(head.parameters()), "lr": 1e-3}]
-    checkpoint = checkpoint_for(tuned_file(bundle, VISION), bases, layers, epochs, texts, classes)
-    network = nn.ModuleDict({**encoders, "head": head})
+    body = [each for one in towers.values() for each in one.parameters() if each.requires_grad]
+    groups = [{"params": body, "lr": 4e-5}, {"params": list(head.parameters()), "lr": 6e-4}]
+    run = (epochs, classes, [list(each.shape) for each in body], scaled[0].round(2).tolist())
+    checkpoint = checkpoint_for(bundle / "tuned", *run)
+    network = nn.ModuleDict({**towers, "head": head})
     fit(network, [torch.optim.AdamW(groups, fused=True)], batches, loss_of, checkpoint)
-    for role, encoder in encoders.items():
-        encoder.save(tuned_file(bundle, role))
+    for role, tower in towers.items():
+        if isinstance(tower, Tower):
+            tower.save(tuned_file(bundle, role))
     checkpoint.unlink()
+
+    w1, b1, w2, b2 = (each.detach().cpu().numpy() for each in head.parameters())
+    w1, b1 = undo(w1.T, b1)
+    by_role = np.split(w1, list(accumulate(each.shape[1] for each in sample.values()))[:-1])
+    by_task = zip(np.split(w2.T, _SIZES[:1], axis=1), np.split(b2, _SIZES[:1]), strict=True)
+    return Fusion(
+        dict(zip(towers, by_role, strict=True)), b1, dict(zip(TASKS["image"], by_task, strict=True))
+    )
 
 
 def _class_of(example: Example, task: str) -> int:

@@ -27,7 +27,7 @@ def linear(
     rows: Matrix, labels: Labels, weights: Weights, penalty: float, offset: Weights | None = None
 ) -> Member:
     """Logistic regression on dense features. With `offset`, a correction to those logits."""
-    standard, undo = _standardised(rows)
+    standard, undo = standardised(rows)
     padded = np.pad(standard, [(0, 0), (0, 1)], constant_values=_CONSTANT)
     fitted = fit_logistic(padded, labels, weights, penalty, offset)
     return Member(layers=[undo(fitted[:-1], fitted[-1] * _CONSTANT)])
@@ -53,7 +53,7 @@ def perceptron(rows: Matrix, labels: Labels, weights: Weights) -> Member:
     from feedwarden_training.loop import best_device, fit
 
     torch.manual_seed(0)
-    standard, undo = _standardised(rows)
+    standard, undo = standardised(rows)
     device = best_device()
     inputs, wanted, shares = (
         torch.as_tensor(each, device=device)
@@ -88,7 +88,7 @@ def trees(rows: Matrix, labels: Labels, weights: Weights, rounds: int, **variant
 def joint_trees(rows: Matrix, labels: Labels, weights: Weights) -> Member:
     """Trees on an embedding's principal components, and the entity counts that follow it."""
     counts = len(ENTITY_TYPES)
-    standard, undo = _standardised(rows[:, :-counts])
+    standard, undo = standardised(rows[:, :-counts])
     axes = PCA(min(_COMPONENTS, *standard.shape), random_state=0).fit(standard).components_.T
     matrix, bias = undo(axes, np.zeros(axes.shape[1], np.float32))
     projection = block_diag(matrix, np.eye(counts, dtype=np.float32)), np.pad(bias, (0, counts))
@@ -97,7 +97,7 @@ def joint_trees(rows: Matrix, labels: Labels, weights: Weights) -> Member:
     return Member(layers=[projection], trees=boosted.trees)
 
 
-def _standardised(rows: Array) -> tuple[Array, Callable[[Array, Array], tuple[Array, Array]]]:
+def standardised(rows: Array) -> tuple[Array, Callable[[Array, Array], tuple[Array, Array]]]:
     """The rows, and a function that turns a layer fitted on them into one for the originals."""
     centre, spread = rows.mean(axis=0), rows.std(axis=0)
     spread[spread < 1e-4] = np.inf

@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from torch import nn
 
 from feedwarden.inputs.labels import LABELS
 from feedwarden.models.bundle import BaseModel, Manifest, write_manifest
-from feedwarden.models.image.encoders import tuned_file
-from feedwarden.models.image.ensemble import Array
+from feedwarden.models.contract import Hardware
+from feedwarden.models.image.encoders import Encoders, tuned_file
+from feedwarden.models.image.ensemble import Array, Member
 from feedwarden.models.image.features import (
     CHARACTERS,
     ENTITIES,
@@ -21,12 +23,23 @@ from feedwarden.models.image.features import (
 )
 from feedwarden.settings import Settings
 from feedwarden_training.images.corpus import CRISIS, HARMLESS, SET_WEIGHTS, Example
-from feedwarden_training.images.extraction import blocks_of, texts_of
-from feedwarden_training.images.members import joint_trees, linear, ngrams, perceptron, trees
+from feedwarden_training.images.extraction import blocks_of, text_vectors, texts_of
+from feedwarden_training.images.finetune import Fusion, fine_tune
+from feedwarden_training.images.members import (
+    Fitter,
+    joint_trees,
+    linear,
+    ngrams,
+    perceptron,
+    trees,
+)
 from feedwarden_training.images.stacking import FOLDS, Candidate, Table, f1, stack
+from feedwarden_training.images.towers import FrozenTower, TextTower, VisionTower
 from feedwarden_training.linear import Labels
 
 TEXT = "text"
+TUNING_FOLDS = 8
+"""Fine-tuning leaves out one of these, on which the members are then weighed."""
 SIGLIP = BaseModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
 MPNET = BaseModel(
     "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
@@ -54,8 +67,9 @@ CANDIDATES = {
 @dataclass(frozen=True)
 class Recipe:
     bases: Mapping[str, BaseModel]
-    tuned_layers: int = 0
-    """Of each encoder, from the top. With none, the encoders stay frozen."""
+    vision_layers: int = 2
+    """To fine-tune, from the top. With none, both encoders stay frozen."""
+    text_layers: int = 0
     epochs: int = 2
 
 
@@ -71,24 +85,25 @@ def bases_with(vision: str | None, text: str | None) -> dict[str, BaseModel]:
 def train_image(
     examples: Sequence[Example], out: Path, recipe: Recipe, settings: Settings
 ) -> dict[str, float]:
-    """Write the bundle, and return its cross-validated quality."""
+    """Write the bundle, and return its quality on the rows that were held out."""
     examples = sorted(examples, key=lambda each: each.image is None)
     out.mkdir(parents=True, exist_ok=True)
-    folds = np.random.default_rng(0).permutation(len(examples)) % FOLDS
+    parts = TUNING_FOLDS if recipe.vision_layers else FOLDS
+    folds = np.random.default_rng(0).permutation(len(examples)) % parts
     folds[[each.image is None for each in examples]] = -1
     for role in recipe.bases:
         tuned_file(out, role).unlink(missing_ok=True)
-    if recipe.tuned_layers:
-        from feedwarden_training.images.finetune import fine_tune
-
-        # Members are weighed on the one fold that the encoders have not learned from.
+    fusion = None
+    if recipe.vision_layers:
         learned = [examples[row] for row in np.flatnonzero(folds > 0)]
+        fusion = _fine_tuned(learned, out, recipe, settings)
         folds[folds > 0] = -1
-        texts = texts_of(learned, settings)
-        fine_tune(learned, texts, recipe.bases, recipe.tuned_layers, recipe.epochs, out)
     blocks = blocks_of(examples, recipe.bases, out, settings)
     configs, quality = {}, dict[str, float]()
     for task, candidates in CANDIDATES.items():
+        if fusion:
+            fused = Candidate("fused", [*fusion.first], _given(fusion.member(task, blocks)))
+            candidates = [fused if each.name == fused.name else each for each in candidates]
         table = table_of(task, examples, blocks, folds)
         ensemble, held_out = stack(table, candidates)
         ensemble.save(out, task)
@@ -104,6 +119,21 @@ def train_image(
     )
     write_manifest(out, manifest)
     return quality
+
+
+def _fine_tuned(examples: list[Example], out: Path, recipe: Recipe, settings: Settings) -> Fusion:
+    texts, bases = texts_of(examples, settings), recipe.bases
+    text: nn.Module
+    if recipe.text_layers:
+        text = TextTower(bases[TEXT], recipe.text_layers, texts)
+    else:
+        text = FrozenTower(text_vectors(Encoders(bases, out, Hardware.of(settings)), TEXT, texts))
+    vision = VisionTower(bases[VISION], recipe.vision_layers, examples)
+    return fine_tune(examples, {VISION: vision, TEXT: text}, recipe.epochs, out)
+
+
+def _given(member: Member) -> Fitter:
+    return lambda *_: member
 
 
 def table_of(task: str, examples: Sequence[Example], blocks: Blocks, folds: Labels) -> Table:

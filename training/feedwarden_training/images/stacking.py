@@ -23,6 +23,10 @@ AVERAGES = {"hate": "macro", "target": "weighted"}
 _LEAST_WEIGHT = 0.05
 _PRICE = 2e-4
 """In log-loss per unit of weight: what a member must earn."""
+_PULL = 3.0
+"""In rows: the pull towards small, even weights, which decides what few rows leave open."""
+_LEANING_ROWS = 10.0
+"""The rows that a leaning must put right, per logit."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,8 @@ def tuned_leanings(task: str, logits: Array, labels: Labels, weights: Weights) -
 
     def score(leanings: list[float]) -> float:
         guess = (logits + leanings).argmax(axis=1)
-        return float(f1_score(labels, guess, average=AVERAGES[task], sample_weight=weights))
+        gained = f1_score(labels, guess, average=AVERAGES[task], sample_weight=weights)
+        return float(gained - _LEANING_ROWS * np.abs(leanings).sum() / weights.sum())
 
     return max(([0.0, *each] for each in steps), key=score)
 
@@ -103,7 +108,8 @@ def _blend(
     def loss(flat: Weights) -> float:
         logs = log_softmax(votes @ flat[:count] + flat[count:], axis=1)
         mean = -np.average(logs[np.arange(len(labels)), labels], weights=weights)
-        return float(mean + _PRICE * flat[:count].sum())
+        pull = _PULL * np.square(flat[:count]).sum() / weights.sum()
+        return float(mean + pull + _PRICE * flat[:count].sum())
 
     bounds = [(0, None if each else 0) for each in allowed] + [(None, None)] * votes.shape[1]
     found = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x.round(4)

@@ -33,9 +33,14 @@ class Tower(nn.Module):
 
 
 def load_tuned(name: str, revision: str | None, tuned: str | None) -> Any:
-    """The base model, with the layers in the file `tuned` in place of its own."""
+    """The base model with `tuned`, a file of new parameters and of changes as two factors."""
     model = load_encoder(name, revision)
-    if tuned and model.load_state_dict(load_file(tuned), strict=False).unexpected_keys:
+    tensors = load_file(tuned) if tuned else {}
+    for key, parameter in model.state_dict().items():
+        if f"{key}.left" in tensors:
+            left, right = (tensors.pop(f"{key}.{side}").float() for side in ("left", "right"))
+            tensors[key] = parameter + left @ right
+    if model.load_state_dict(tensors, strict=False).unexpected_keys:
         raise ValueError(f"{tuned} holds layers that {name} lacks")
     return model
 
