@@ -77,19 +77,8 @@ def fine_tune(
     checkpoint.unlink()
 
 
-@torch.no_grad()
-def average(weights: Path, earlier: Path, options: FineTuning) -> None:
-    """Move `weights` a quarter back to `earlier`, which undoes some of a round's overfitting."""
-    network, other, untrained = (CommentNetwork(options.base, options.revision) for _ in range(3))
-    network.load_changes(weights)
-    other.load_changes(earlier)
-    for name, parameter in other.trained().items():
-        network.get_parameter(name).lerp_(parameter, 0.25)
-    network.save_changes(weights, untrained)
-
-
 def _disable_dropout(network: CommentNetwork) -> None:
-    """Dropout is costly on a CPU, and a run of an epoch or two does not overfit."""
+    """Dropout is costly on a CPU, and a run of a few epochs overfits little."""
     for module in network.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0

@@ -13,7 +13,7 @@ from feedwarden.models.comment.cascade import Logits
 from feedwarden.models.comment.encoder_tiers import EncoderTiers
 from feedwarden.models.comment.model import WINDOWS_AT_ONCE
 from feedwarden.models.comment.ngram_tier import NgramTier
-from feedwarden.models.comment.reading import LABEL_DILUTION, whole_text_logits
+from feedwarden.models.comment.reading import whole_text_logits
 from feedwarden.models.comment.windows import windows
 from feedwarden.models.contract import Hardware
 from feedwarden.models.language.detector import LanguageDetector
@@ -84,7 +84,7 @@ def observe(
         early, states = encoder.run(0, encoder.embed(forms[chunk]))
         chunks.append(np.stack([first, early, encoder.run(1, states)[0]]))
     tiers = [
-        whole_text_logits(each, lengths, counts, LABEL_DILUTION)
+        whole_text_logits(each, lengths, counts, for_labels=True)
         for each in np.concatenate(chunks, axis=1)
     ]
     return Observations(

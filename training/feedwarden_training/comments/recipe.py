@@ -11,7 +11,7 @@ from feedwarden.models.bundle import BaseModel, Manifest, read_manifest, write_m
 from feedwarden.models.comment.config import OTHER, TASKS, CommentConfig
 from feedwarden_training.comments.corpus import second_round, training_corpus
 from feedwarden_training.comments.evaluation import SetScore
-from feedwarden_training.comments.finetune import FineTuning, average, fine_tune
+from feedwarden_training.comments.finetune import FineTuning, fine_tune
 from feedwarden_training.comments.ngrams import fit_ngrams
 from feedwarden_training.comments.observations import observe, validation_sets
 from feedwarden_training.comments.routing import fit_routes
@@ -36,7 +36,6 @@ def train_bundle(data: Path, bundle: Path, options: FineTuning) -> None:
         gentler = replace(options, learning_rate=options.learning_rate * 0.75)
         mixed = second_round(data, translated, corpus, options.seed)
         fine_tune(mixed, gentler, weights, first_round)
-        average(weights, first_round, options)
         first_round.unlink()
     else:
         fine_tune(corpus, options, weights)

@@ -24,7 +24,7 @@ _LEAST_WEIGHT = 0.05
 _PRICE = 2e-4
 """In log-loss per unit of weight: what a member must earn."""
 _PULL = 3.0
-"""In rows: the pull towards small, even weights, which decides what few rows leave open."""
+"""In rows: the pull towards small, even weights and biases, which decides what few rows leave open."""
 _LEANING_ROWS = 10.0
 """The rows that a leaning must put right, per logit."""
 
@@ -108,7 +108,7 @@ def _blend(
     def loss(flat: Weights) -> float:
         logs = log_softmax(votes @ flat[:count] + flat[count:], axis=1)
         mean = -np.average(logs[np.arange(len(labels)), labels], weights=weights)
-        pull = _PULL * np.square(flat[:count]).sum() / weights.sum()
+        pull = _PULL * np.square(flat).sum() / weights.sum()
         return float(mean + pull + _PRICE * flat[:count].sum())
 
     bounds = [(0, None if each else 0) for each in allowed] + [(None, None)] * votes.shape[1]

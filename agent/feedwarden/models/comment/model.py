@@ -13,12 +13,7 @@ from feedwarden.models.comment.cascade import Cascade, Logits
 from feedwarden.models.comment.config import ABUSE, SENTIMENT, SENTIMENTS, TASKS, CommentConfig
 from feedwarden.models.comment.encoder_tiers import EncoderTiers
 from feedwarden.models.comment.ngram_tier import NgramTier
-from feedwarden.models.comment.reading import (
-    LABEL_DILUTION,
-    SCORE_DILUTION,
-    whole_text_logits,
-    window_logits,
-)
+from feedwarden.models.comment.reading import whole_text_logits, window_logits
 from feedwarden.models.comment.spec import Comment, CommentResult
 from feedwarden.models.comment.windows import windows
 from feedwarden.models.contract import Hardware
@@ -82,12 +77,12 @@ class CommentModel:
         by_window = np.concatenate([each.result() for each in by_chunk])
         counts = np.array([len(each) for each in parts if each])
         lengths = np.array([len(form) for each in parts for _, form in each])
-        logits = whole_text_logits(by_window, lengths, counts, SCORE_DILUTION)
+        logits = whole_text_logits(by_window, lengths, counts, for_labels=False)
         read = (found for found, each in zip(detections, parts, strict=True) if each)
         routes = (self._config.routes[self._config.route_name(each.language)] for each in read)
         offsets = np.array([route.label_offsets for route in routes])
         chosen = label_indices(
-            whole_text_logits(by_window, lengths, counts, LABEL_DILUTION) + offsets
+            whole_text_logits(by_window, lengths, counts, for_labels=True) + offsets
         )
         scored = zip(chosen.tolist(), probabilities(logits).tolist(), counts.cumsum(), strict=True)
         results = []

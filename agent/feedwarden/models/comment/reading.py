@@ -15,7 +15,7 @@ SUSPECT = 0.0
 """The first tier's logit from which a sentence is worth reading alone."""
 SCORE_DILUTION = 0.4
 """The most logits by which other windows lower the worst one: little, for what is flagged."""
-LABEL_DILUTION = 1.25
+LABEL_DILUTION = 1.6
 """The same for labels, where a false one costs as much as a miss."""
 
 
@@ -36,15 +36,18 @@ def window_logits(cascade: Cascade, windows: Sequence[str], routes: Sequence[str
 
 
 def whole_text_logits(
-    by_window: Logits, lengths: NDArray[np.intp], counts: NDArray[np.intp], dilution: float
+    by_window: Logits, lengths: NDArray[np.intp], counts: NDArray[np.intp], for_labels: bool
 ) -> Logits:
     """A text has the mean sentiment of its windows, and nearly the abuse of the worst one.
 
     The worst alone would overrate long texts, in which some window is high by chance.
+    For labels, the opening counts as much as all the windows, since it is read in context.
     """
     starts = counts.cumsum() - counts
     weighted = np.add.reduceat(by_window[:, SENTIMENT] * lengths[:, None], starts)
     sentiment = weighted / np.add.reduceat(lengths, starts)[:, None]
     mean_odds = np.logaddexp.reduceat(by_window[:, ABUSE], starts) - np.log(counts)[:, None]
     worst = np.maximum.reduceat(by_window[:, ABUSE], starts)
-    return np.hstack([sentiment, np.maximum(mean_odds, worst - dilution)])
+    overall = (mean_odds + by_window[starts, ABUSE]) / 2 if for_labels else mean_odds
+    least = worst - (LABEL_DILUTION if for_labels else SCORE_DILUTION)
+    return np.hstack([sentiment, np.maximum(overall, least)])

@@ -8,6 +8,8 @@ from feedwarden.models.text.normalize import model_form, reveal
 
 WHOLE_CHARS = 300
 """A text up to this length is one window."""
+OPENING_CHARS = 390
+"""Of a longer text, this much is also read in one piece, for what spans sentences."""
 PACKED_CHARS = 70
 """Short sentences share a window up to this length. In a longer one, an insult is diluted."""
 WINDOW_CHARS = 200
@@ -18,14 +20,21 @@ _SENTENCE_END = regex.compile(r"(?<=[.!?…।。]) ")
 
 
 def windows(text: str) -> list[tuple[str, str]]:
-    """Each distinct window as a moderator should read it, and as the model reads it."""
+    """Each distinct window as a moderator should read it, and as the model reads it.
+
+    The first is the text's opening, or all of it.
+    """
+    revealed = reveal(text)
     found = {
         form: passage
-        for passage in _cut(reveal(text))
+        for passage in _cut(revealed)
         # Naming its emoji can make a window many times longer.
         for form in _cut(model_form(passage))
         if form
     }
+    opening = revealed[:OPENING_CHARS].strip()
+    if len(found) > 1 and (form := model_form(opening)[:OPENING_CHARS].strip()):
+        found = {form: opening} | found
     return [(passage, form) for form, passage in found.items()]
 
 
