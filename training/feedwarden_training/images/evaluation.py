@@ -88,5 +88,5 @@ def _print_ablation(judged: Judged, settings: Settings) -> None:
             guess = [config.labels[each] for each in logits[known].argmax(axis=1)]
             crossed = manifest.quality.get(f"cv.{task}.{name}.f1", "")
             rows.append([task, name, weight, crossed, f1(task, truth, guess)])
-    columns = ("task", "member", "weight", "F1, cross-validated on train", "F1 on valid")
+    columns = ("task", "member", "weight", "F1, held out of train", "F1 on valid")
     print_table(f"Images: each member alone, on {CRISIS}", columns, rows)

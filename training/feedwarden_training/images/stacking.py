@@ -1,4 +1,4 @@
-"""Weigh members by cross-validation on the training rows, and tune the label's threshold."""
+"""Weigh members on training rows that they did not see, and tune the label's threshold."""
 
 import logging
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _LEAST_WEIGHT = 0.05
 _PRICE = 2e-4
 """In log-loss per unit of weight: what a member must earn."""
 _PULL = 3.0
-"""In rows: the pull towards small, even weights and biases, which decides what few rows leave open."""
+"""In rows: the pull towards small, even weights and biases, where few rows leave them open."""
 _LEANING_ROWS = 10.0
 """The rows that a leaning must put right, per logit."""
 
