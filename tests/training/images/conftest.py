@@ -1,9 +1,7 @@
-import io
 import random
 
 import pytest
 import torch
-from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, ViTConfig, ViTModel
 
@@ -37,25 +35,22 @@ def own_feature_store(tmp_path_factory):
 def examples():
     """Hate is red and names a beast of prey, which also gives its target."""
     rng, rows = random.Random(0), []
-    for target in [*WORDS, None, None] * 20:
+    for target in [*WORDS, None, None] * 50:
         shades = [rng.randrange(80) for _ in range(3)]
         shades[0 if target else 1] += 170
         labels = {"hate": "hate", "target": target} if target else {"hate": "not_hate"}
-        image = encoded(poster(size=(32, 32), paper=tuple(shades)))
-        rows.append(Example(CRISIS, image, labels, f"the {WORDS[target]}"))
+        text = f"the {WORDS[target]}"
+        image = encoded(poster(text, (320, 160), tuple(shades), "white"))
+        rows.append(Example(CRISIS, image, labels, text))
     return [*rows, Example("harm-p", None, {"hate": "hate"}, "the wolves")]
 
 
 @pytest.fixture(scope="session")
 def read_by():
-    """The labels that a bundle, as it is served, gives examples with their text drawn on them."""
+    """The labels that a bundle, as it is served, gives examples, whose text it must read itself."""
 
     def labels(bundle, examples):
-        papers = [Image.open(io.BytesIO(each.image)).getpixel((0, 0)) for each in examples]
-        items = [
-            ImageItem(encoded(poster(each.transcript, (320, 160), paper, "white")))
-            for each, paper in zip(examples, papers, strict=True)
-        ]
+        items = [ImageItem(each.image) for each in examples]
         return [each.labels for each in ImageModel(bundle, Settings(), Hardware()).predict(items)]
 
     return labels
@@ -74,7 +69,7 @@ def bundle(tmp_path_factory, examples):
     tokenizer.post_processor = processors.BertProcessing(("[UNK]", 1), ("[UNK]", 1))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(text)
     BertModel(BertConfig(vocab_size=len(vocabulary), **SIZES)).save_pretrained(text)
-    recipe = Recipe(bases_with(str(vision), str(text)), vision_layers=1, text_layers=1, epochs=30)
+    recipe = Recipe(bases_with(str(vision), str(text)), vision_layers=1, text_layers=1, epochs=12)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("feedwarden_training.images.towers.RANK", 6)
         train_image(examples, out, recipe, Settings())
