@@ -56,7 +56,10 @@ async def test_a_post_from_an_open_pipe_does_not_wait_for_the_next(stream):
 
 async def test_ctrl_c_ends_a_send_that_waits_for_its_pipe(stream):
     await stream.create_topics()
+    # A suite that a shell runs in the background ignores SIGINT, and so would its children.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = await start(stream, "send", "-")
+    signal.signal(signal.SIGINT, inherited)
     process.stdin.write(b'{"id": "live", "text": "hello"}\n')
     await stream.wait_for(stream.topics.posts, len)
     process.send_signal(signal.SIGINT)
