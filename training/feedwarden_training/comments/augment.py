@@ -47,7 +47,7 @@ def _judged(example: Example) -> dict[str, int]:
 
 def _code_switched(corpus: list[Example], rng: random.Random, count: int) -> Iterator[Example]:
     short = (each for each in corpus if each.lang == "en" and len(each.text) < 110)
-    english = [each for each in short if _judged(each) and hinglish.known_share(each.text) >= 0.7]
+    english = [each for each in short if _judged(each) and hinglish.is_switchable(each.text)]
     for example in _sample(english, rng, count):
         text = hinglish.switched(example.text, rng)
         yield replace(example, text=text, lang="hi", source="derived/code-switched")

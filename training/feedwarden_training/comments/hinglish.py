@@ -7,6 +7,7 @@ import regex
 
 from feedwarden_training.comments.written import resource
 
+LEAST_KNOWN_SHARE = 0.7
 SWITCHED_SHARE = 0.93
 _WORD = regex.compile(r"[\w']+|\S")
 _CLAUSE_END = regex.compile(r"(?<=[.,;:!?])|(?=\b(?:and|but|because|if|when)\b)")
@@ -15,9 +16,10 @@ _POSTPOSITIONS = {"to", "of", "in", "on", "at", "for", "from", "with", "about", 
 _CLOSING = {"is", "are", "am", "was", "were", "should", "must", "can", "will", "not", "aren't"}
 
 
-def known_share(text: str) -> float:
+def is_switchable(text: str) -> bool:
+    """Whether the word list has enough of its words for the result to read as Hindi."""
     words = [word for word in _words(text) if word[0].isalpha()]
-    return sum(word in _hindi() for word in words) / max(len(words), 1)
+    return sum(word in _hindi() for word in words) / max(len(words), 1) >= LEAST_KNOWN_SHARE
 
 
 def switched(text: str, rng: random.Random) -> str:

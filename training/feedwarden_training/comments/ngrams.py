@@ -13,6 +13,7 @@ from feedwarden.models.comment import sounds
 from feedwarden.models.comment.config import OUTPUTS
 from feedwarden.models.comment.ngram_tier import BITS, NgramModel, ngram_path
 from feedwarden.models.text.ngrams import inverse_frequency, ngram_counts
+from feedwarden_training.comments import written
 from feedwarden_training.comments.examples import Example, Target
 from feedwarden_training.comments.observations import detect_languages
 
@@ -35,7 +36,7 @@ _PRESUMED_USES, _LEAST_FREEDOM = 2, 0.3
 def fit_ngrams(corpus: list[Example], bundle: Path, seed: int) -> None:
     """A text trains its set's language, and also the language that it will be detected as."""
     # Altered copies teach the encoder to generalise, but only blur the n-grams' counts.
-    corpus = [each for each in corpus if each.source == "derived/written" or not each.derived]
+    corpus = [each for each in corpus if each.source == written.SOURCE or not each.derived]
     detected = detect_languages([each.text for each in corpus], bundle)
     for language in sorted({each.lang for each in corpus if each.original}):
         rows = [

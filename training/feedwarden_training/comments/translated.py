@@ -20,7 +20,6 @@ SOURCE = "dynahate"
 """It is written in plain sentences, which a small translator can carry over."""
 ROWS = {"train": 9000, "valid": 800}
 MOST_CHARS = 130
-LEAST_KNOWN_SHARE = 0.7
 
 
 def translated_sets(data: Path, split: str, seed: int) -> dict[str, list[Row]]:
@@ -30,7 +29,7 @@ def translated_sets(data: Path, split: str, seed: int) -> dict[str, list[Row]]:
         return {}
     rng = random.Random(seed)
     short = [row for row in read_rows(path, Row) if len(row.text) <= MOST_CHARS]
-    plain = [row for row in short if hinglish.known_share(normalize(row.text)) >= LEAST_KNOWN_SHARE]
+    plain = [row for row in short if hinglish.is_switchable(normalize(row.text))]
     for_french, for_hindi = (
         rng.sample(rows, min(len(rows), ROWS[split])) for rows in (short, plain)
     )
